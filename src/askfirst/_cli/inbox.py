@@ -47,7 +47,7 @@ def command(
         print(_json({"waiting": [], "ready": []}) if json else none)
         return
     inbox = _existing(store)
-    again = f" --store {shlex.quote(store)}" if store else ""
+    again = options.store_again(store)
     if purge is not None:
         purged = inbox.purge(_age(purge), unfinished=unfinished)
         print(dumps({"purged": purged}) if json else f"Erased {_entries(purged)}.")
@@ -63,19 +63,19 @@ def command(
 
 
 def _default() -> Path:
-    from askfirst._store.database import DEFAULT
+    from askfirst._store.location import DEFAULT
 
     return DEFAULT
 
 
 def _existing(store: str | None) -> Inbox:
     """A slip in the path must not look like an empty inbox, nor alter another program's file."""
-    from askfirst._store.database import locate
     from askfirst._store.entries import Entries
+    from askfirst._store.location import locate
 
     absent = InputError(
-        f"There is no inbox at {locate(store).database}. An agent makes one when it "
-        "first defers. Give its file with --store."
+        f"There is no inbox at {locate(store)}. An agent makes one when it "
+        "first defers. Name its store with --store."
     )
     with Entries(store, absent=absent):
         return Inbox(store)

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -16,9 +17,7 @@ Html = Annotated[
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write a row for each episode.")]
 Store = Annotated[
     str | None,
-    Option(
-        metavar="URL", help="The SQLite file or URL that holds runs. Default: .askfirst/runs.db"
-    ),
+    Option(metavar="URL", help="A SQLite file or a postgresql:// URL. Default: .askfirst/runs.db"),
 ]
 Arms = Annotated[
     str, Option(metavar="ARM,...", help="The arms to run, of guess, prompted, ask and informed.")
@@ -42,3 +41,13 @@ Columns = Annotated[
     list[str] | None,
     Option(metavar="KEY=HEADER,...", help="Read a key from a column of another name."),
 ]
+
+
+def store_again(store: str | None) -> str:
+    """`--store` for a command that is suggested to the user, less any password."""
+    from askfirst._store.location import locate
+
+    if not store:
+        return ""
+    location = locate(store)
+    return f" --store {shlex.quote(store if location.file else str(location))}"

@@ -1,13 +1,13 @@
 """Sending a report where the flags say."""
 
 import json
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from rich.console import Console
 
+from askfirst._cli.options import store_again
 from askfirst._errors import InputError
 from askfirst._evaluation.report import Report
 from askfirst._evaluation.run_report import load_evidence
@@ -81,7 +81,7 @@ class Output:
             print(json.dumps(report.to_dict(), indent=2))
         elif STDOUT not in self.files.values():
             run = f" {report.run.id}" if report.run else ""
-            store = f" --store {shlex.quote(self.store)}" if self.store else ""
+            store = store_again(self.store)
             show_report(Console(), report, f"askfirst report{run}{store}")
         forms: list[tuple[Path | None, Callable[[Report], str]]]
         forms = [(self.markdown, as_markdown), (self.html, self._page), (self.csv, as_csv)]

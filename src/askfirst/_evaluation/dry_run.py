@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from json import dumps
 from operator import attrgetter
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -21,15 +20,14 @@ from askfirst._evaluation.episode import Episode
 from askfirst._evaluation.outcome import ASK, PROMPTED
 from askfirst._evaluation.prices import is_priced, price
 from askfirst._evaluation.rescore import Criteria, fingerprint_of, match
-from askfirst._evaluation.runner import Job, _about, _check_tools, _in_order
-from askfirst._evaluation.stored import load_episodes, load_run
+from askfirst._evaluation.runner import Job, check_tools, describe_run, in_order
+from askfirst._evaluation.stored import about_of, load_episodes
 from askfirst._evaluation.suite import Suite
 from askfirst._gate.prompt import standing_prompt
 from askfirst._gate.questions import ASK_TOOL_SPEC
 from askfirst._models import Model
 from askfirst._models.endpoint import PROVIDERS
-from askfirst._store import Store
-from askfirst._store.database import locate
+from askfirst._store import NoRuns, Store
 
 _CHARACTERS_A_TOKEN, _REPLY, _RESULT, _INSTRUCTIONS = 4, 150, 200, 250
 _TURNS, _RERUNS, _STEP = 3, 3, _REPLY + _RESULT
@@ -73,14 +71,13 @@ def dry_suite(
         suite = load()
     Budget(limit).metered(suite)
     tools, warnings = asyncio.run(_check(suite))
-    jobs, past = _in_order(suite, plan), None
+    jobs, past = in_order(suite, plan), None
     total = len(jobs)
-    if Path(str(locate(location).database)).exists():
-        with Store(location) as store:
-            run = store.unfinished_run(suite.fingerprint(plan.marks))
-            done = store.episode_keys(run) if run else set()
-            jobs = [job for job in jobs if (job[0].id, *job[1:]) not in done]
-            past = _from_past_run(suite, plan, jobs, store)
+    with suppress(NoRuns), Store(location, create=False) as store:
+        run = store.unfinished_run(suite.fingerprint(plan.marks))
+        done = store.episode_keys(run, (case.id for case in suite.cases)) if run else set()
+        jobs = [job for job in jobs if (job[0].id, *job[1:]) not in done]
+        past = _from_past_run(suite, plan, jobs, store)
     parts, basis = past or _from_sizes(suite, plan, jobs, tools)
     cost, models = _cost(parts), {"agent": suite.model, "user": suite.user, "judge": suite.judge}
     return DryRun(
@@ -104,8 +101,8 @@ def dry_rescore(
     with Store(location, create=False) as store:
         old, cases = match(criteria, source, store)
         run = store.unfinished_run(fingerprint_of(criteria, old))
-        done = store.episode_keys(run) if run else set()
-        left = [cases[key[0]] for key in store.episode_keys(old.id) - done if key[0] in cases]
+        done = store.episode_keys(run, cases) if run else set()
+        left = [cases[key[0]] for key in store.episode_keys(old.id, cases) - done]
     cost = _cost({"judge": _sum([_judging(criteria.judge, case) for case in left])})
     return DryRun(
         cases=len(cases),
@@ -136,7 +133,7 @@ async def _check(suite: Suite) -> tuple[int, list[str]]:
     """The tokens of the tools' definitions, and the warnings that a run would start with."""
     toolbox = Toolbox(suite.tools, suite.cases[0].context)
     try:
-        warnings = await _check_tools(suite, toolbox)
+        warnings = await check_tools(suite, toolbox)
         return _tokens([asdict(spec) for spec in toolbox.specs()]) if suite.model else 0, warnings
     finally:
         await toolbox.close(hung=True)
@@ -212,9 +209,9 @@ def _from_past_run(
         return None
     set_up = attrgetter("suite", "agent", "user", "judge", "questions", "rescored_from")
     with suppress(InputError):  # The store holds no episodes.
-        latest = load_run(store, None).id
+        latest = store.run().id
         for number in range(latest, max(0, latest - _RUNS_SEARCHED), -1):
-            if set_up(load_run(store, number).about) != set_up(_about(suite, plan)):
+            if set_up(about_of(store.run(number))) != set_up(describe_run(suite, plan)):
                 continue
             costs: dict[str, list[Parts]] = {arm: [] for _, arm, _ in jobs}
             for episode in filter(_paid_in_full, load_episodes(store, number)):

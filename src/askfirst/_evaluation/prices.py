@@ -44,10 +44,13 @@ class Metered:
 
     async def complete(self, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> Reply:
         reply = await self._model.complete(messages, tools)
+        self.charge(reply)
+        return reply
+
+    def charge(self, reply: Reply) -> None:
         # A server that counts no tokens gives a price of zero, which `price` takes for unknown.
         tokens = reply.prompt_tokens, reply.output_tokens, reply.cached_tokens
         charge(self._role, price(self._model, *tokens))
-        return reply
 
     async def close(self) -> None:
         await self._model.close()

@@ -20,7 +20,7 @@ from askfirst._evaluation.episode import Episode, Usage
 from askfirst._evaluation.pool import at_once
 from askfirst._evaluation.scoring import score
 from askfirst._evaluation.stored import Run, load_episodes, load_run, save_episode, start_run
-from askfirst._evaluation.suite import _check_cases, _open
+from askfirst._evaluation.suite import check_cases, open_model_at
 from askfirst._evaluation.suite_file import SuiteFile
 from askfirst._evaluation.user_code import UserCode
 from askfirst._evaluation.wording import counted, some_of
@@ -58,8 +58,8 @@ def load_criteria(path: Path, code: UserCode, columns: Mapping[str, str]) -> Cri
     return Criteria(
         keys=keys,
         listed=listed,
-        functions=_check_cases(listed, code),
-        judge=_open(keys.judge, keys.agent, folder, document.where("judge"))
+        functions=check_cases(listed, code),
+        judge=open_model_at(keys.judge, keys.agent, folder, document.where("judge"))
         if keys.judge
         else None,
         code_digest=code.digest(),
@@ -107,7 +107,7 @@ async def rescore(criteria: Criteria, source: int | None, store: Store, budget: 
         if judge and any(not case.expect for case in cases.values()):
             stack.push_async_callback(judge.close)
             judge.load()
-        run = store.unfinished_run(fingerprint)
+        run = store.claim_run(fingerprint)
         run = run or start_run(store, fingerprint, about, list(cases.values()))
         budget.resume(done := list(load_episodes(store, run)))
         keys = set(map(_key, done))
@@ -131,7 +131,7 @@ async def _score_all(
             episode = await budget.spend(partial(_scored, criteria, cases[old.case], old, store))
             if episode is None:
                 return
-            save_episode(store, run, episode)
+            await save_episode(store, run, episode)
             await asyncio.sleep(0)  # Or Ctrl-C would wait for the last episode.
 
     is_hosted = criteria.judge and not criteria.judge.serial

@@ -17,6 +17,7 @@ from askfirst._evaluation.case import Case
 from askfirst._evaluation.episode import Episode
 from askfirst._evaluation.play import Player
 from askfirst._evaluation.pool import at_once
+from askfirst._evaluation.recorded import attempt_at
 from askfirst._evaluation.stored import About, load_episodes, save_episode, start_run
 from askfirst._evaluation.suite import Suite
 from askfirst._evaluation.tool_source import open_tools
@@ -36,9 +37,9 @@ async def run_suite(
 ) -> int:
     """Play every episode that the run still lacks, and return the run's id."""
     fingerprint, untouched = suite.fingerprint(plan.marks), copy_context()
-    run = store.unfinished_run(fingerprint)
-    done = store.episode_keys(run) if run else set()
-    jobs = [job for job in _in_order(suite, plan) if (job[0].id, *job[1:]) not in done]
+    run = store.claim_run(fingerprint)
+    done = store.episode_keys(run, (case.id for case in suite.cases)) if run else set()
+    jobs = [job for job in in_order(suite, plan) if (job[0].id, *job[1:]) not in done]
     if run and not jobs:
         store.finish_run(run)
         return run
@@ -47,11 +48,11 @@ async def run_suite(
         # The first episode's tools are opened early, to be checked before any model is loaded.
         first = Toolbox(suite.tools, jobs[0][0].context)
         stack.push_async_callback(first.close, hung=True)
-        suite = replace(suite, warnings=[*suite.warnings, *await _check_tools(suite, first)])
+        suite = replace(suite, warnings=[*suite.warnings, *await check_tools(suite, first)])
         for model in suite.models:
             stack.push_async_callback(model.close)
             await first.worker.run(model.load)  # Off the loop, so that Ctrl-C stops a download.
-        run = run or start_run(store, fingerprint, _about(suite, plan), suite.cases)
+        run = run or start_run(store, fingerprint, describe_run(suite, plan), suite.cases)
         if watcher:
             watcher.started(suite, run, len(done), len(done) + len(jobs))
         rest = ((job, Toolbox(suite.tools, job[0].context)) for job in jobs[1:])
@@ -62,7 +63,7 @@ async def run_suite(
     return run
 
 
-def _in_order(suite: Suite, plan: Plan) -> list[Job]:
+def in_order(suite: Suite, plan: Plan) -> list[Job]:
     arms, repeats = plan.arms, range(plan.repeats)  # A run that stops early has whole repeats.
     if suite.model and suite.model.serial:  # An arm's episodes share a prefix, computed once.
         return [(case, arm, n) for n in repeats for arm in arms for case in suite.cases]
@@ -70,7 +71,7 @@ def _in_order(suite: Suite, plan: Plan) -> list[Job]:
     return [(case, arm, n) for n in repeats for case in suite.cases for arm in arms]
 
 
-async def _check_tools(suite: Suite, toolbox: Toolbox) -> list[str]:
+async def check_tools(suite: Suite, toolbox: Toolbox) -> list[str]:
     if suite.sdk:
         from askfirst._evaluation.sdk_suite import check_agent  # It needs an extra.
 
@@ -97,10 +98,11 @@ async def _play_all(
 
     async def work() -> None:
         for (case, arm, repeat), toolbox in jobs:
-            episode = await budget.spend(partial(player.play, case, arm, repeat, toolbox))
+            with attempt_at(run, case.id, arm, repeat):
+                episode = await budget.spend(partial(player.play, case, arm, repeat, toolbox))
             if episode is None:
                 return
-            save_episode(store, run, episode)
+            await save_episode(store, run, episode)
             if watcher:
                 watcher.ended(case, episode)
             await asyncio.sleep(0)  # An agent that never waits would keep Ctrl-C out.
@@ -110,7 +112,7 @@ async def _play_all(
     await at_once(1 if serial else suite.keys.concurrency, work, context)
 
 
-def _about(suite: Suite, plan: Plan) -> About:
+def describe_run(suite: Suite, plan: Plan) -> About:
     own = suite.keys.agent
     return About(
         suite=suite.document.source,

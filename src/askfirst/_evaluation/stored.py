@@ -9,7 +9,8 @@ from pydantic import TypeAdapter
 from askfirst._errors import InputError, nearest
 from askfirst._evaluation.case import Case
 from askfirst._evaluation.episode import Episode
-from askfirst._store import Store
+from askfirst._store import Store, StoredRun
+from askfirst._store.encoding import encode
 
 _VERSION = 1
 
@@ -46,23 +47,33 @@ _EPISODE = TypeAdapter(Episode)
 
 
 def start_run(store: Store, fingerprint: str, about: About, cases: list[Case]) -> int:
-    return store.start_run(fingerprint, asdict(about), [c.model_dump(mode="json") for c in cases])
+    texts = (encode(case.model_dump(mode="json", exclude_defaults=True)) for case in cases)
+    return store.start_run(fingerprint, asdict(about), texts)
 
 
-def save_episode(store: Store, run: int, episode: Episode) -> None:
-    store.add_episode(run, episode.case, episode.arm, episode.repeat, asdict(episode))
+async def save_episode(store: Store, run: int, episode: Episode) -> None:
+    await store.add_episode(run, episode.case, episode.arm, episode.repeat, episode)
 
 
 def load_run(store: Store, run: int | None) -> Run:
     stored = store.run(run)
-    if stored.about["version"] > _VERSION:
-        raise InputError(f"Run {stored.id} was stored by a newer release. Upgrade askfirst.")
-    cases = {case.id: case for case in map(Case.model_validate, stored.cases)}
-    return Run(stored.id, stored.finished, About(**stored.about), cases)
+    about = about_of(stored)
+    cases = {case.id: case for case in map(Case.model_validate, store.cases(stored.id))}
+    return Run(stored.id, stored.finished, about, cases)
+
+
+def about_of(run: StoredRun) -> About:
+    if run.about["version"] > _VERSION:
+        raise InputError(f"Run {run.id} was stored by a newer release. Upgrade askfirst.")
+    return About(**run.about)
+
+
+def episode_of(data: object) -> Episode:
+    return _EPISODE.validate_python(data)
 
 
 def load_episodes(store: Store, run: int, case: str | None = None) -> Iterator[Episode]:
-    return map(_EPISODE.validate_python, store.episodes(run, case))
+    return map(episode_of, store.episodes(run, case))
 
 
 def load_case(store: Store, run: Run, case: str) -> tuple[Case, list[Episode]]:

@@ -148,7 +148,7 @@ def load_suite(
         listed = read_cases(folder / keys.cases, columns)
     else:
         listed = inline_cases(document)
-    criteria = _check_cases(listed, code)
+    criteria = check_cases(listed, code)
     policy, sdk = _policy(document, keys.policy, folder), None
     if agent.claude_sdk:
         _need_sdk(where := document.where("agent", "claude_sdk"))
@@ -158,7 +158,7 @@ def load_suite(
         sdk, policy = load_agent(given, path, document, keys, policy, listed)
 
     def model_at(key: str, given: ModelKeys | None) -> Model | None:
-        return _open(given, agent, folder, document.where(key)) if given else None
+        return open_model_at(given, agent, folder, document.where(key)) if given else None
 
     return Suite(
         document=document,
@@ -181,7 +181,7 @@ def load_suite(
     )
 
 
-def _check_cases(listed: CaseList, code: UserCode) -> dict[str, Callable[..., Any]]:
+def check_cases(listed: CaseList, code: UserCode) -> dict[str, Callable[..., Any]]:
     criteria = {}
     for case in listed.cases:
         where = listed.places[case.id]
@@ -220,7 +220,7 @@ def _function(code: UserCode, reference: str, where: str, argument: str) -> Call
     return function  # type: ignore[no-any-return]
 
 
-def _open(keys: ModelKeys, agent: AgentKeys, folder: Path, where: str) -> Model:
+def open_model_at(keys: ModelKeys, agent: AgentKeys, folder: Path, where: str) -> Model:
     try:
         return open_model(
             keys.model,

@@ -1,5 +1,5 @@
-"""Runs, episodes and model calls and deferred questions, kept in a database."""
+"""Runs, episodes, model calls and deferred questions, kept in SQLite or PostgreSQL."""
 
-from askfirst._store.store import Store, StoredRun
+from askfirst._store.store import NoRuns, Store, StoredRun
 
-__all__ = ["Store", "StoredRun"]
+__all__ = ["NoRuns", "Store", "StoredRun"]

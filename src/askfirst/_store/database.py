@@ -1,111 +1,134 @@
-"""Opening the database, and bringing its tables up to date."""
+"""One connection to the database, with its tables brought up to date and its errors explained."""
 
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Self
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import Connection, inspect, text
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from askfirst._errors import InputError
+from askfirst._store.location import Location, locate
+from askfirst._store.outages import Outage
+from askfirst._store.postgresql import PostgreSQL
 from askfirst._store.schema import REVISION
+from askfirst._store.sqlite import SQLite
 
 Json = dict[str, Any]
 
-DEFAULT = Path(".askfirst", "runs.db")
-_NOT_A_FILE = "The store must be a SQLite file: give a path, or sqlite:///PATH."
+_LOST = "the connection to it was lost"
+_upgrading = threading.Lock()  # Alembic keeps its state in a module.
 
 
 class Database:
-    def __init__(self, location: str | None, absent: InputError | None) -> None:
-        """Where there is no store, raise `absent`, or without it make one."""
-        self._url = locate(location)
-        with self._explained():
-            self._engine = connect(self._url, absent)
+    """A statement outside `_transaction` commits by itself."""
+
+    def __init__(self, given: str | None, absent: InputError | None, *, flush: bool) -> None:
+        """Where there is no store, raise `absent`, or without it make one.
+
+        With `flush`, a commit survives a power cut as well as the death of the process.
+        """
+        self.location = location = locate(given)
+        self._turn, self._flush = threading.RLock(), flush
+        try:
+            self._kind = SQLite(location.url, absent) if location.file else PostgreSQL(location.url)
+        except (OSError, SQLAlchemyError) as error:
+            raise InputError(_unusable(location, _cause(location, error))) from None
+        self._errors = (SQLAlchemyError, OSError, self._kind.errors)
+        with self._explained(), ExitStack() as undo:
+            self._connection = undo.enter_context(connect(self._kind, flush=flush))
+            _bring_up_to_date(self._connection, self._kind, location, absent)
+            undo.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._engine.dispose()
+        with self._turn:
+            self._disconnect()
+            self._kind.close()
+
+    def _disconnect(self) -> None:
+        if self._kind.is_lost(self._connection) and not self._connection.closed:
+            self._connection.invalidate()  # Or closing would try to roll back, and log a traceback.
+        self._connection.close()
+
+    @contextmanager
+    def _connected(self) -> Iterator[Connection]:
+        with self._turn, self._explained():
+            if self._kind.is_lost(self._connection):
+                raise Outage(_unusable(self.location, _LOST), _LOST)
+            yield self._connection
 
     @contextmanager
     def _transaction(self) -> Iterator[Connection]:
-        with self._explained(), self._engine.begin() as connection:
-            yield connection
+        with self._connected() as connection:
+            connection.exec_driver_sql(self._kind.begin)
+            try:
+                yield connection
+                connection.exec_driver_sql("COMMIT")
+            except BaseException:
+                with suppress(SQLAlchemyError):  # The failure may have ended it already.
+                    connection.exec_driver_sql("ROLLBACK")
+                raise
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (DBAPIError, OSError) as error:
-            cause = error.orig if isinstance(error, DBAPIError) else error.strerror
-            raise InputError(
-                f"The store {self._url.database} cannot be used: {cause}. Mend that and give the "
-                "same command again, or give another --store."
-            ) from None
+        except self._errors as error:
+            raise self._explain(error) from None
+
+    def _explain(self, error: BaseException) -> InputError:
+        error = error.orig if isinstance(error, DBAPIError) and error.orig else error
+        cause = _cause(self.location, error)
+        message = _unusable(self.location, cause)
+        return Outage(message, cause) if self._kind.may_pass(error) else InputError(message)
 
 
-def locate(location: str | None) -> URL:
-    """A `--store` value as a URL. A plain path is a SQLite file, or a folder to keep one in."""
-    if location and "://" in location:
-        try:
-            url = make_url(location)
-        except (ArgumentError, ValueError):
-            raise InputError(_NOT_A_FILE) from None
-    else:
-        path = Path(location) if location else DEFAULT
-        url = URL.create("sqlite", database=str(path / DEFAULT.name if path.is_dir() else path))
-    if url.drivername != "sqlite" or url.host or url.database in (None, "", ":memory:"):
-        raise InputError(_NOT_A_FILE)
-    return url
+def connect(kind: SQLite | PostgreSQL, *, flush: bool) -> Connection:
+    with ExitStack() as undo:
+        connection = undo.enter_context(kind.engine.connect())
+        kind.configure(connection, flush=flush)
+        undo.pop_all()
+    return connection
 
 
-def connect(url: URL, absent: InputError | None) -> Engine:
-    path = Path(str(url.database))
-    if not path.exists():
-        if absent:
-            raise absent
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(mode=0o600)  # It holds customers' words.
-        if path == DEFAULT:
-            path.with_name(".gitignore").write_text("*\n", "utf-8")
-    engine = create_engine(url, connect_args={"timeout": 30}, hide_parameters=True)
-    event.listen(engine, "connect", _configure)
-    with engine.begin() as connection:
-        revision = _revision(connection)
-        if revision is None:
-            if absent:
-                raise absent
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")  # The file keeps this.
-        if revision != REVISION:
-            _upgrade(connection, path)
-    return engine
+def _cause(location: Location, error: BaseException) -> str:
+    said = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+    return location.redact(" ".join(said.partition("\n")[0].split()).rstrip("."))
 
 
-def _configure(connection: Any, _: object) -> None:
-    # With a write-ahead log, a commit needs no flush to survive the death of the process.
-    connection.execute("PRAGMA synchronous = NORMAL")
+def _unusable(location: Location, cause: str) -> str:
+    return (
+        f"The store {location} cannot be used: {cause}. Mend that and give the same command "
+        "again, or give another --store."
+    )
 
 
-def _revision(connection: Connection) -> str | None:
-    if not inspect(connection).has_table("alembic_version"):
-        return None
-    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
-    return revision
-
-
-def _upgrade(connection: Connection, path: Path) -> None:
+def _bring_up_to_date(
+    connection: Connection, kind: SQLite | PostgreSQL, location: Location, absent: InputError | None
+) -> None:
+    revision = None
+    if inspect(connection).has_table("alembic_version"):
+        revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    if revision == REVISION:
+        return
+    if revision is None and absent:
+        raise absent
     from alembic import command, config, util  # Slow to import, and seldom needed.
 
-    connection.exec_driver_sql("BEGIN IMMEDIATE")  # All or nothing, and one process at a time.
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", "askfirst._store:migrations")
-    try:
-        command.upgrade(settings, "head")
-    except util.CommandError:
-        raise InputError(
-            f"The store {path} was written by a newer release, or by another program. "
-            "Upgrade askfirst, or give another --store."
-        ) from None
+    with _upgrading:
+        # All or nothing, and one process at a time. Closing the connection rolls it back.
+        kind.begin_upgrade(connection, is_new=revision is None)
+        try:
+            command.upgrade(settings, "head")
+        except util.CommandError:
+            raise InputError(
+                f"The store {location} was written by a newer release, or by another program. "
+                "Upgrade askfirst, or give another --store."
+            ) from None
+        connection.exec_driver_sql("COMMIT")

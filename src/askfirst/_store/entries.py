@@ -1,13 +1,13 @@
 """The inbox's rows and locks. Each method is one transaction, which is on disk when it returns."""
 
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from filelock import BaseFileLock, FileLock, Timeout
-from sqlalchemy import Connection, case, delete, event, insert, select, update
+from sqlalchemy import Connection, case, delete, insert, select, update
 
 from askfirst._errors import InputError
 from askfirst._store.database import Database, Json
@@ -16,18 +16,23 @@ from askfirst._store.schema import inbox, writes
 _PURGED_AT_ONCE = 100  # Each holds a lock, and so an open file.
 
 
+@dataclass(frozen=True, slots=True)
+class Lock:
+    release: Callable[[], None]
+
+
 class Entries(Database):
+    """It never connects again. In PostgreSQL its locks go with the connection, and a resume that
+    has lost its lock must start no write.
+    """
+
     def __init__(self, location: str | None, absent: InputError | None = None) -> None:
-        super().__init__(location, absent)
-        self._file = Path(str(self._url.database)).resolve()
-        self._locks = self._file.with_name(f"{self._file.name}-locks")
-        event.listen(self._engine, "begin", _flush_each_commit)
+        # A power cut must lose neither an answer nor the record that a write began.
+        super().__init__(location, absent, flush=True)
 
     def add(self, row: Json) -> None:
-        with self._explained():  # Someone else may have made the file, with their own mode.
-            for suffix in ("", "-wal", "-shm"):
-                with suppress(FileNotFoundError):
-                    Path(f"{self._file}{suffix}").chmod(0o600)
+        with self._explained():
+            self._kind.make_private()
         with self._transaction() as connection:
             connection.execute(insert(inbox), _new(row))
 
@@ -40,7 +45,7 @@ class Entries(Database):
             query = query.where(inbox.c.id == id)
         if states:
             query = query.where(inbox.c.state.in_([*states, "waiting"]), state.in_(states))
-        with self._transaction() as connection:
+        with self._connected() as connection:
             return connection.execute(query).all()
 
     def answer(self, id: str, replies: object) -> bool:
@@ -51,21 +56,14 @@ class Entries(Database):
                 connection.execute(waiting.values(state="answered", replies=replies)).rowcount
             )
 
-    def lock(self, id: str) -> BaseFileLock | None:
+    def lock(self, id: str) -> Lock | None:
         """The entry's lock, unless a live process holds it. The system frees a dead one's."""
-        with self._explained():
-            self._locks.mkdir(mode=0o700, exist_ok=True)
-            lock = FileLock(self._locks / id, mode=0o600, thread_local=False)
-            try:
-                lock.acquire(blocking=False)
-            except Timeout:
-                return None
-        return lock
+        with self._connected() as connection:
+            return Lock(partial(self._unlock, id)) if self._kind.lock(connection, id) else None
 
-    def drop_lock_file(self, id: str) -> None:
-        """Only for a finished or purged entry: two processes could now each hold its lock."""
-        with suppress(OSError):
-            (self._locks / id).unlink()
+    def _unlock(self, id: str) -> None:
+        with self._turn:
+            self._kind.unlock(self._connection, id)
 
     def take_up(self, id: str) -> tuple[Json, Sequence[Any]]:
         """What was saved, and the journal. From here on an expired entry takes no answer."""
@@ -96,12 +94,12 @@ class Entries(Database):
             connection.execute(delete(writes).where(writes.c.entry_id == id))
             if successor:
                 connection.execute(insert(inbox), _new(successor))
-        self.drop_lock_file(id)
+        self._kind.retire_lock(id)
 
     def purge(self, before: float, *, unfinished: bool) -> int:
         old = inbox.c.changed <= before
         old &= unfinished or inbox.c.state == "finished"
-        with self._transaction() as connection:
+        with self._connected() as connection:
             ids = connection.scalars(select(inbox.c.id).where(old)).all()
         purged = 0
         for start in range(0, len(ids), _PURGED_AT_ONCE):
@@ -112,30 +110,16 @@ class Entries(Database):
                         held.callback(lock.release)
                         idle.append(id)
                 with self._transaction() as connection:
-                    doomed = delete(inbox).where(old, inbox.c.id.in_(idle)).returning(inbox.c.id)
+                    doomed = select(inbox.c.id).where(old, inbox.c.id.in_(idle)).with_for_update()
                     gone = connection.scalars(doomed).all()
                     connection.execute(delete(writes).where(writes.c.entry_id.in_(gone)))
+                    connection.execute(delete(inbox).where(inbox.c.id.in_(gone)))
                 for id in gone:
-                    self.drop_lock_file(id)
+                    self._kind.retire_lock(id)
                 purged += len(gone)
-        self._scrub()
+        with self._connected() as connection:
+            self._kind.scrub(connection)
         return purged
-
-    def _scrub(self) -> None:
-        """Deleted rows linger in the file's free space and in the log, until both are rewritten."""
-        with self._transaction() as connection:
-            connection.exec_driver_sql("VACUUM")
-            busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-        if busy:
-            raise InputError(
-                f"The entries are deleted, but another program is reading {self._file}, so their "
-                "text is still in the file. Close that program, and purge again."
-            )
-
-
-def _flush_each_commit(connection: Connection) -> None:
-    # A power cut must lose neither an answer nor the record that a write began.
-    connection.exec_driver_sql("PRAGMA synchronous = FULL")
 
 
 def _overdue() -> Any:

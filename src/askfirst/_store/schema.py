@@ -1,6 +1,8 @@
 """Today's tables. A change here needs a new file in `migrations/versions` and a new `REVISION`."""
 
-from sqlalchemy import JSON, Boolean, Column, Float, ForeignKey, Integer, MetaData, String, Table
+from sqlalchemy import Boolean, Column, Float, ForeignKey, Integer, MetaData, String, Table, Text
+
+from askfirst._store.encoding import JsonText
 
 REVISION = "0002"
 
@@ -12,8 +14,8 @@ runs = Table(
     Column("id", Integer, primary_key=True),
     Column("fingerprint", String, nullable=False),
     Column("finished", Boolean, nullable=False),
-    Column("about", JSON, nullable=False),
-    Column("cases", JSON, nullable=False),
+    Column("about", JsonText, nullable=False),
+    Column("cases", Text, nullable=False),
 )
 
 episodes = Table(
@@ -23,14 +25,14 @@ episodes = Table(
     Column("case_id", String, primary_key=True),
     Column("arm", String, primary_key=True),
     Column("repeat", Integer, primary_key=True),
-    Column("episode", JSON, nullable=False),
+    Column("episode", JsonText, nullable=False),
 )
 
 model_calls = Table(
     "model_calls",
     metadata,
     Column("key", String, primary_key=True),
-    Column("reply", JSON, nullable=False),
+    Column("reply", JsonText, nullable=False),
 )
 
 inbox = Table(
@@ -41,10 +43,10 @@ inbox = Table(
     Column("created", Float, nullable=False),
     Column("changed", Float, nullable=False),
     Column("expires", Float),
-    Column("about", JSON, nullable=False),
-    Column("replies", JSON),
-    Column("saved", JSON),
-    Column("outcome", JSON),
+    Column("about", JsonText, nullable=False),
+    Column("replies", JsonText),
+    Column("saved", JsonText),
+    Column("outcome", JsonText),
 )
 
 writes = Table(
@@ -52,6 +54,6 @@ writes = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("entry_id", ForeignKey("inbox.id"), nullable=False, index=True),
-    Column("call", JSON, nullable=False),
-    Column("outcome", JSON),
+    Column("call", JsonText, nullable=False),
+    Column("outcome", JsonText),
 )

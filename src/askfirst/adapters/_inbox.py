@@ -52,8 +52,8 @@ class Entry:
 class Inbox:
     """Pass it as an adapter's `ask=` to defer questions. It holds nothing open between calls.
 
-    `store` is a SQLite file, by default `.askfirst/runs.db`. `label` and `expires_after` are
-    given to the entries that are deferred through this object.
+    `store` is a SQLite file, by default `.askfirst/runs.db`, or a PostgreSQL URL. `label` and
+    `expires_after` are given to the entries that are deferred through this object.
     """
 
     def __init__(

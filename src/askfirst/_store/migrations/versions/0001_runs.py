@@ -1,7 +1,7 @@
 """Create the tables for runs, episodes and model calls."""
 
 from alembic import op
-from sqlalchemy import JSON, Boolean, Column, ForeignKey, Integer, String
+from sqlalchemy import Boolean, Column, ForeignKey, Integer, String, Text
 
 revision = "0001"
 down_revision = None
@@ -13,8 +13,8 @@ def upgrade() -> None:
         Column("id", Integer, primary_key=True),
         Column("fingerprint", String, nullable=False),
         Column("finished", Boolean, nullable=False),
-        Column("about", JSON, nullable=False),
-        Column("cases", JSON, nullable=False),
+        Column("about", Text, nullable=False),
+        Column("cases", Text, nullable=False),
     )
     op.create_table(
         "episodes",
@@ -22,10 +22,10 @@ def upgrade() -> None:
         Column("case_id", String, primary_key=True),
         Column("arm", String, primary_key=True),
         Column("repeat", Integer, primary_key=True),
-        Column("episode", JSON, nullable=False),
+        Column("episode", Text, nullable=False),
     )
     op.create_table(
         "model_calls",
         Column("key", String, primary_key=True),
-        Column("reply", JSON, nullable=False),
+        Column("reply", Text, nullable=False),
     )

@@ -1,7 +1,7 @@
 """Create the tables for deferred questions, and for the writes made while they are resumed."""
 
 from alembic import op
-from sqlalchemy import JSON, Column, Float, ForeignKey, Integer, String
+from sqlalchemy import Column, Float, ForeignKey, Integer, String, Text
 
 revision = "0002"
 down_revision = "0001"
@@ -15,15 +15,15 @@ def upgrade() -> None:
         Column("created", Float, nullable=False),
         Column("changed", Float, nullable=False),
         Column("expires", Float),
-        Column("about", JSON, nullable=False),
-        Column("replies", JSON),
-        Column("saved", JSON),
-        Column("outcome", JSON),
+        Column("about", Text, nullable=False),
+        Column("replies", Text),
+        Column("saved", Text),
+        Column("outcome", Text),
     )
     op.create_table(
         "writes",
         Column("id", Integer, primary_key=True),
         Column("entry_id", String, ForeignKey("inbox.id"), nullable=False, index=True),
-        Column("call", JSON, nullable=False),
-        Column("outcome", JSON),
+        Column("call", Text, nullable=False),
+        Column("outcome", Text),
     )
