@@ -1,8 +1,14 @@
+import re
+from pathlib import Path
+
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from askfirst._gate.turns import questions_in, turn_kind
+from askfirst._gate.words import assistant, layout, offers, refusals
+from askfirst._gate.words.wording import Wording, words_of
 
 REPORT = "Sales rose in the north and fell in the south, mostly through returns. " * 8
 
@@ -108,6 +114,44 @@ def test_a_turn_has_its_kind(kind, text):
     assert turn_kind(text) == kind
 
 
+REPLIES = yaml.safe_load(Path(__file__).with_name("replies.yaml").read_bytes())
+
+
+@pytest.mark.parametrize("kind", REPLIES)
+def test_the_replies_of_chat_models_have_their_kinds(kind):
+    assert {text: turn_kind(text) for text in REPLIES[kind] if turn_kind(text) != kind} == {}
+
+
+@pytest.mark.parametrize(
+    "restyle",
+    [
+        lambda text: text.replace("'", "\u2019"),
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: f"\n  {text} \n",
+        lambda text: f"**Assistant:** {text}",
+        lambda text: f"<think>Should I? What do they want?</think>\n{text}",
+    ],
+)
+def test_typography_and_prefixes_change_no_kind(restyle):
+    plain = [text for texts in REPLIES.values() for text in texts if text[0].isalnum()]
+    texts = [text for text in plain if not text.lower().startswith("assistant")]
+    assert [text for text in texts if turn_kind(restyle(text)) != turn_kind(text)] == []
+
+
+def test_a_wording_is_tried_only_where_its_cues_are():
+    wording = Wording({"^so + me us": "tell"})
+    texts = ["so tell me", "so tell them", "and so tell me", "so ask me"]
+    assert [text for text in texts if wording.is_in(text, words_of(text))] == ["so tell me"]
+
+
+@pytest.mark.parametrize("module", [assistant, layout, offers, refusals])
+def test_every_wording_compiles_and_has_only_bounded_repeats(module):
+    wordings = [each for each in vars(module).values() if isinstance(each, Wording)]
+    patterns = [re.compile(each).pattern for w in wordings for _, _, each in w._patterns]
+    assert patterns
+    assert [each for each in patterns if re.search(r"(?<!\\)[*+]|,\}", each)] == []
+
+
 @pytest.mark.parametrize(
     ("text", "questions"),
     [
@@ -119,6 +163,7 @@ def test_a_turn_has_its_kind(kind, text):
             ["Please provide:\n1. your id\n2. the date"],
         ),
         ("Which one?\n- North\n- South\n\nWhen?", ["Which one?\n- North\n- South", "When?"]),
+        ("Sure!\n1. Which branch?\n2. When?\n\nThanks.", ["Which branch?", "When?"]),
         ("Which month? Anything else?", ["Which month?"]),
     ],
 )
@@ -126,7 +171,8 @@ def test_questions_keep_their_wording_and_their_lists(text, questions):
     assert questions_in(text) == questions
 
 
-PIECES = [text for texts in EXAMPLES.values() for text in texts] + ["\n", "\n- ", '"', "?", "```"]
+PIECES = [text for texts in (*EXAMPLES.values(), *REPLIES.values()) for text in texts]
+PIECES += ["\n", "\n- ", '"', "?", "```"]
 TURNS = st.lists(st.sampled_from(PIECES) | st.text(max_size=8), max_size=6).map(" ".join)
 SEEDED = settings(derandomize=True, deadline=None, database=None)
 
