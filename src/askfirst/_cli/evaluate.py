@@ -88,6 +88,7 @@ def run(
                 questions=questions,
                 model=model,
                 watcher=progress,
+                evidence=output.evidence,
                 dry_run=dry_run,
                 max_cost=max_cost,
                 rescore=rescore,

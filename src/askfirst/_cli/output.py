@@ -3,6 +3,8 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from rich.console import Console
@@ -10,11 +12,11 @@ from rich.console import Console
 from askfirst._cli.options import store_again
 from askfirst._errors import InputError
 from askfirst._evaluation.report import Report
-from askfirst._evaluation.run_report import load_evidence
+from askfirst._evaluation.run_report import Evidence
 from askfirst._report.export import HEADING, as_csv
 from askfirst._report.markdown import as_markdown
 from askfirst._report.terminal import show_report
-from askfirst._store import Store
+from askfirst._store.encoding import fields_of
 
 STDOUT = Path("-")
 _SUFFIXES = {
@@ -76,9 +78,14 @@ class Output:
     def files(self) -> dict[str, Path | None]:
         return {"--markdown": self.markdown, "--html": self.html, "--csv": self.csv}
 
+    @cached_property
+    def evidence(self) -> Evidence | None:
+        """For the report to fill, since only the page shows conversations."""
+        return Evidence() if self.html else None
+
     def send(self, report: Report) -> None:
         if self.as_json:
-            print(json.dumps(report.to_dict(), indent=2))
+            _print_json(report)
         elif STDOUT not in self.files.values():
             run = f" {report.run.id}" if report.run else ""
             store = store_again(self.store)
@@ -92,7 +99,12 @@ class Output:
     def _page(self, report: Report) -> str:
         from askfirst._report.page import as_page
 
-        if not report.run:
-            return as_page(report, None)
-        with Store(self.store, create=False) as store:
-            return as_page(report, load_evidence(store, report))
+        return as_page(report, self.evidence if report.run else None)
+
+
+def _print_json(report: Report) -> None:
+    """A part at a time, since the whole text of a large run would double its memory."""
+    pieces = json.JSONEncoder(indent=2, default=fields_of).iterencode(report)
+    while part := "".join(islice(pieces, 10_000)):
+        print(part, end="")
+    print()

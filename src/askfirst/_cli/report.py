@@ -35,6 +35,7 @@ def command(
     from askfirst._evaluation.verdict import check_cost, compare
     from askfirst._files.columns import parse_columns
     from askfirst._store import Store
+    from askfirst._store.location import is_url
 
     output = Output(as_json=json, store=store, markdown=markdown, html=html, csv=csv)
     check_cost(interruption_cost)
@@ -42,6 +43,8 @@ def command(
         if case and file:
             raise InputError(f"--case shows conversations, which have no {flag}. Leave one out.")
     if source != "latest" and not (source.isdecimal() and len(source) < 18):
+        if is_url(source):
+            raise InputError("That is a store's URL. Give it with --store.")
         if case:
             raise InputError("A table of outcomes holds no conversations. Leave out --case.")
         outcomes, warnings = read_outcomes(Path(source), parse_columns(columns or []))
@@ -53,7 +56,8 @@ def command(
         _show_cases(store, run, case, as_json=json)
         return
     with Store(store, create=False) as opened:
-        output.send(report_run(opened, run, interruption_cost))
+        report = report_run(opened, run, interruption_cost, output.evidence)
+    output.send(report)
 
 
 def _show_cases(store: str | None, run: int | None, wanted: list[str], *, as_json: bool) -> None:

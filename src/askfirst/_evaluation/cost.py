@@ -1,6 +1,5 @@
 """What a stored run cost."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from askfirst._evaluation.episode import Episode
@@ -22,16 +21,6 @@ class Cost:
 
 def known_cost(episode: Episode) -> float:
     return sum(dollars or 0.0 for dollars in (episode.cost or {}).values())
-
-
-def cost_of(episodes: Sequence[Episode]) -> Cost | None:
-    """`None` for episodes that were stored with no record of their cost."""
-    if any(each.cost is None for each in episodes):
-        return None
-    missing = {role for each in episodes for role, d in (each.cost or {}).items() if d is None}
-    known = round(sum(map(known_cost, episodes), 0.0), 8)
-    unknown = [role for role in ROLES if role in missing]
-    return Cost(total=None if unknown else known, known=known, unknown=unknown)
 
 
 def cost_in_words(cost: Cost) -> str:

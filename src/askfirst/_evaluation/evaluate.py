@@ -16,7 +16,7 @@ from askfirst._evaluation.budget import Budget
 from askfirst._evaluation.dry_run import DryRun, dry_rescore, dry_suite
 from askfirst._evaluation.outcome import ASK, GUESS, INTERRUPTION_COST
 from askfirst._evaluation.report import Report
-from askfirst._evaluation.run_report import report_run
+from askfirst._evaluation.run_report import Evidence, report_run
 from askfirst._evaluation.runner import Watcher, run_suite
 from askfirst._evaluation.suite import load_suite
 from askfirst._evaluation.user_code import UserCode
@@ -82,6 +82,7 @@ def measure(
     questions: bool = False,
     model: str | None = None,
     watcher: Watcher | None = None,
+    evidence: Evidence | None = None,
     max_cost: float | None = None,
     rescore: int | str | None = None,
     dry_run: bool = False,
@@ -105,5 +106,10 @@ def measure(
                 return dry_rescore(read, source, location, max_cost)
             play = partial(rescoring.rescore, read(), source)
         with Store(location, create=rescore is None) as store:
-            report = report_run(store, asyncio.run(play(store=store, budget=budget)), cost)
+            run = asyncio.run(play(store=store, budget=budget))
+            del play  # A large suite's cases would take up memory twice.
+            report = report_run(store, run, cost, evidence)
+            # Only now, so that a kill during a long report does not make the next run start afresh.
+            if report.run and report.run.finished:
+                store.finish_run(run)
     return replace(report, warnings=[*report.warnings, *budget.cautions()])

@@ -8,6 +8,7 @@ from askfirst._evaluation import established
 from askfirst._evaluation.conduct import Conduct, as_question
 from askfirst._evaluation.conduct_results import Diagnosis, Fault
 from askfirst._evaluation.identifier_replies import is_identifier
+from askfirst._evaluation.judged import Judged
 from askfirst._evaluation.outcome import ASK, PROMPTED
 from askfirst._evaluation.personas import PRECISE
 from askfirst._evaluation.wording import counted
@@ -140,20 +141,20 @@ def _holds(conduct: Conduct, used: object, name: str, value: object) -> bool:
     return any(Speech(part).mentions(value) or said.means(part) for part in new)
 
 
-def diagnose(judged: Iterable[tuple[Conduct, Fault | None]]) -> list[Diagnosis]:
-    found = defaultdict[tuple[str, Fault], list[Conduct]](list)
-    for conduct, fault in judged:
-        if fault:
-            found[conduct.episode.arm, fault].append(conduct)
+def diagnose(judged: Iterable[Judged]) -> list[Diagnosis]:
+    found = defaultdict[tuple[str, Fault], list[Judged]](list)
+    for each in judged:
+        if each.fault:
+            found[each.arm, each.fault].append(each)
     diagnoses = [_diagnosis(arm, fault, conducts) for (arm, fault), conducts in found.items()]
     return sorted(diagnoses, key=lambda each: (ARMS_THAT_ASK.index(each.arm), -each.episodes))
 
 
-def _diagnosis(arm: str, fault: Fault, conducts: list[Conduct]) -> Diagnosis:
+def _diagnosis(arm: str, fault: Fault, conducts: list[Judged]) -> Diagnosis:
     cases = list(dict.fromkeys(each.case.id for each in conducts))
     text = _TEXTS[fault].format(counted(len(cases), "case"))
     if fault == "needless_question":
-        gated = {c.case.id for c in conducts if any(q.by == "gate" for q in c.questions.values())}
+        gated = {c.case.id for c in conducts if c.gate_asked}
         if gated:
             text += f" The gate asked in {len(gated):,}: add the user's words as aliases."
     return Diagnosis(fault=fault, arm=arm, episodes=len(conducts), cases=cases, text=text)

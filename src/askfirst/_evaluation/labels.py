@@ -1,21 +1,30 @@
 """How far the labels can be trusted: who reviewed them, and what rests on the disputed ones."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 
 from askfirst._evaluation.case import MODEL_LABELLED, Case
-from askfirst._evaluation.outcome import ASK
+from askfirst._evaluation.outcome import ASK, Outcome
+from askfirst._evaluation.pairing import pair
 from askfirst._evaluation.report import Dispute, Labels, Reading, Report
 from askfirst._evaluation.statistics import kappa
+from askfirst._evaluation.verdict import conclude
 from askfirst._files.values import folded
 
 _UNREVIEWED = {folded(MODEL_LABELLED), "modellabeled"}
 
 
+def by_second_label(case: Case) -> Case | None:
+    """The case as its second label has it, where the two differ."""
+    if case.should_ask_2 != (not case.should_ask):
+        return None
+    return case.model_copy(update={"should_ask": case.should_ask_2})
+
+
 def labels_of(
-    cases: Sequence[Case], report: Report, report_on: Callable[[Mapping[str, Case]], Report]
+    cases: Sequence[Case], report: Report, outcomes: Sequence[Outcome], second: Sequence[Outcome]
 ) -> Labels:
-    """`report_on` compares the same episodes again, for only those cases and with their labels."""
+    """`second` is the disputed cases' outcomes, read `by_second_label`."""
     unreviewed = [case.id for case in cases if folded(case.label_status or "") in _UNREVIEWED]
     counts = Counter((c.should_ask, c.should_ask_2) for c in cases if c.should_ask_2 is not None)
     table = [[counts[first, second] for second in (True, False)] for first in (True, False)]
@@ -24,12 +33,9 @@ def labels_of(
     disputed = {case.id: case for case in cases if case.should_ask_2 == (not case.should_ask)}
     without = by_second = None
     if disputed:
-        agreed = {case.id: case for case in cases if case.id not in disputed}
-        flipped = {
-            name: case.model_copy(update={"should_ask": case.should_ask_2})
-            for name, case in disputed.items()
-        }
-        without, by_second = _reading(report_on(agreed)), _reading(report_on(agreed | flipped))
+        agreed = [each for each in outcomes if each.case not in disputed]
+        cost = report.interruption_cost
+        without, by_second = _reading(agreed, cost), _reading([*agreed, *second], cost)
     depends = None
     if twice and report.verdict:
         # A label moves no pass and no interruption, so only leaving cases out can move a verdict.
@@ -53,7 +59,8 @@ def _dispute(case: Case) -> Dispute:
     return Dispute(case=case.id, prompt=case.prompt, should_ask=first, should_ask_2=not first)
 
 
-def _reading(report: Report) -> Reading:
+def _reading(outcomes: Sequence[Outcome], cost: float) -> Reading:
+    report = conclude(pair(outcomes), cost)
     arm = report.arms.get(ASK)
     return Reading(
         verdict=report.verdict,

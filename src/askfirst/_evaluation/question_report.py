@@ -6,9 +6,10 @@ from askfirst._evaluation.answers import Answers
 from askfirst._evaluation.branching import branching
 from askfirst._evaluation.case import Case
 from askfirst._evaluation.conduct import as_question
-from askfirst._evaluation.episode import Episode, total_usage
+from askfirst._evaluation.episode import Episode
 from askfirst._evaluation.outcome import ASK
 from askfirst._evaluation.report import EpisodeResult, QuestionQuality, QuestionResult, RerunResult
+from askfirst._evaluation.totals import Totals
 from askfirst._gate.choices import pole_of
 from askfirst._policy import Policy
 
@@ -40,12 +41,11 @@ def questions_of(case: Case, episode: Episode, policy: Policy) -> Iterator[Quest
         )
 
 
-def quality_of(results: Sequence[EpisodeResult], episodes: Sequence[Episode]) -> QuestionQuality:
+def quality_of(results: Sequence[EpisodeResult], totals: Totals) -> QuestionQuality:
     questions = [
         q for each in results if each.arm == ASK and not each.error for q in each.questions
     ]
     rerun = [each for each in questions if each.reruns]
-    reruns = [each for episode in episodes for each in episode.reruns]
     return QuestionQuality(
         questions=len(questions),
         rerun=len(rerun),
@@ -54,7 +54,7 @@ def quality_of(results: Sequence[EpisodeResult], episodes: Sequence[Episode]) ->
         undecided=sum(each.branches is None for each in rerun),
         on_target=sum(bool(each.on_target) for each in rerun),
         useful=sum(bool(each.branches and each.on_target) for each in rerun),
-        reruns=len(reruns),
-        saved_calls=sum(each.saved_calls for each in reruns),
-        usage=total_usage(each.episode for each in reruns),
+        reruns=totals.reruns,
+        saved_calls=totals.saved_calls,
+        usage=totals.rerun_usage,
     )

@@ -19,7 +19,8 @@ from askfirst._evaluation.case_files import CaseList, inline_cases, read_cases
 from askfirst._evaluation.episode import Episode, Usage
 from askfirst._evaluation.pool import at_once
 from askfirst._evaluation.scoring import score
-from askfirst._evaluation.stored import Run, load_episodes, load_run, save_episode, start_run
+from askfirst._evaluation.settling import settle
+from askfirst._evaluation.stored import Run, load_episodes, load_run, start_run
 from askfirst._evaluation.suite import check_cases, open_model_at
 from askfirst._evaluation.suite_file import SuiteFile
 from askfirst._evaluation.user_code import UserCode
@@ -94,12 +95,13 @@ def match(criteria: Criteria, source: int | None, store: Store) -> tuple[Run, di
 async def rescore(criteria: Criteria, source: int | None, store: Store, budget: Budget) -> int:
     """Store the new scores as a run of their own, and return its id."""
     old, cases = match(criteria, source, store)
-    episodes = [each for each in load_episodes(store, old.id) if each.case in cases]
+    stored = (each for each in load_episodes(store, old.id) if each.case in cases)
+    informed = {each.case for each in stored if each.questions or each.arm == "informed"}
     judge = budget.meter(criteria.judge, "judge")
     about = replace(
         old.about,
         judge=judge.name if judge else None,
-        warnings=[*criteria.listed.warnings, *_cautions(criteria, old, cases, episodes)],
+        warnings=[*criteria.listed.warnings, *_cautions(criteria, old, cases, informed)],
         rescored_from=old.id,
     )
     fingerprint = fingerprint_of(criteria, old)
@@ -109,12 +111,10 @@ async def rescore(criteria: Criteria, source: int | None, store: Store, budget: 
             judge.load()
         run = store.claim_run(fingerprint)
         run = run or start_run(store, fingerprint, about, list(cases.values()))
-        budget.resume(done := list(load_episodes(store, run)))
-        keys = set(map(_key, done))
-        waiting = (each for each in episodes if _key(each) not in keys)
+        budget.resume(load_episodes(store, run))
+        left = store.episode_keys(old.id, cases) - store.episode_keys(run, cases)
+        waiting = (each for each in load_episodes(store, old.id) if _key(each) in left)
         await _score_all(replace(criteria, judge=judge), cases, waiting, store, run, budget)
-    if not budget.stopped:
-        store.finish_run(run)
     return run
 
 
@@ -128,11 +128,9 @@ async def _score_all(
 ) -> None:
     async def work() -> None:
         for old in waiting:
-            episode = await budget.spend(partial(_scored, criteria, cases[old.case], old, store))
-            if episode is None:
+            again = partial(_scored, criteria, cases[old.case], old, store)
+            if not await settle(_key(old), again, store, run, budget):
                 return
-            await save_episode(store, run, episode)
-            await asyncio.sleep(0)  # Or Ctrl-C would wait for the last episode.
 
     is_hosted = criteria.judge and not criteria.judge.serial
     await at_once(criteria.keys.concurrency if is_hosted else 1, work)
@@ -183,10 +181,10 @@ def fingerprint_of(criteria: Criteria, old: Run) -> str:
 
 
 def _cautions(
-    criteria: Criteria, old: Run, kept: Mapping[str, Case], episodes: list[Episode]
+    criteria: Criteria, old: Run, kept: Mapping[str, Case], informed: set[str]
 ) -> Iterator[str]:
+    """`informed` are the cases in which the simulated user gave something away."""
     listed = dict.fromkeys(case.id for case in criteria.listed.cases)
-    informed = {each.case for each in episodes if each.questions or each.arm == "informed"}
     lists = {
         f"Left out, since run {old.id} did not play them as they are now written": [
             case for case in listed if case not in kept

@@ -1,96 +1,127 @@
 """The report on a stored run: the comparison, and what only the conversations can add."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
+from askfirst._agents.events import Event
 from askfirst._evaluation.case import Case
-from askfirst._evaluation.conduct import outcome_of, unanswered
+from askfirst._evaluation.conduct import Conduct, outcome_of
 from askfirst._evaluation.conduct_report import persona_cautions, with_conduct
-from askfirst._evaluation.cost import cost_of
-from askfirst._evaluation.episode import Episode, total_usage
-from askfirst._evaluation.labels import labels_of
+from askfirst._evaluation.episode import Episode
+from askfirst._evaluation.faults import fault_of
+from askfirst._evaluation.judged import Judged, judged
+from askfirst._evaluation.labels import by_second_label, labels_of
+from askfirst._evaluation.outcome import Outcome
+from askfirst._evaluation.personas import persona_of
 from askfirst._evaluation.question_report import quality_of, questions_of
-from askfirst._evaluation.report import EpisodeResult, Report, RunResult
+from askfirst._evaluation.report import EpisodeResult, QuestionResult, Report, RunResult
 from askfirst._evaluation.stored import Run, load_episodes, load_run
+from askfirst._evaluation.totals import Totals
 from askfirst._evaluation.verdict import compare
 from askfirst._evaluation.wording import counted, some_of
-from askfirst._gate.values import as_text
 from askfirst._policy import Policy
 from askfirst._store import Store
 
 
-@dataclass(frozen=True)
+@dataclass
 class Evidence:
-    """What a report rests on. The episodes are in the order of the report's."""
+    """What a report rests on."""
 
-    cases: Mapping[str, Case]
-    episodes: list[Episode]
-
-
-def load_evidence(store: Store, report: Report) -> Evidence:
-    assert report.run
-    stored = {(e.case, e.arm, e.repeat): e for e in load_episodes(store, report.run.id)}
-    episodes = [stored[each.case, each.arm, each.repeat] for each in report.episodes]
-    return Evidence(load_run(store, report.run.id).cases, episodes)
+    cases: dict[str, Case] = field(default_factory=dict)
+    events: dict[tuple[str, str, int], list[Event]] = field(default_factory=dict)
+    """By case, arm and repeat."""
 
 
-def report_run(store: Store, run_id: int | None, cost: float) -> Report:
+@dataclass(frozen=True, slots=True)
+class _Read:
+    """All that is kept of an episode, since a large run's conversations outgrow memory."""
+
+    outcome: Outcome
+    judged: Judged | None
+    questions: list[QuestionResult]
+    answer: str
+    reason: str
+
+
+def report_run(
+    store: Store, run_id: int | None, cost: float, evidence: Evidence | None = None
+) -> Report:
+    """Each episode is loaded once. A caller that will show the conversations gives `evidence`."""
     run = load_run(store, run_id)
-    about, policy = run.about, Policy.load(run.about.policy)
-    places = {case: place for place, case in enumerate(run.cases)}
-    episodes = sorted(
-        load_episodes(store, run.id),
-        key=lambda each: (places[each.case], each.repeat, about.arms.index(each.arm)),
-    )
-
-    def report_on(cases: Mapping[str, Case]) -> Report:
-        return compare([outcome_of(cases[e.case], e) for e in episodes if e.case in cases], cost)
-
-    outcomes = [outcome_of(run.cases[each.case], each) for each in episodes]
-    report = with_conduct(compare(outcomes, cost, about.arms), run.cases, episodes, policy)
-    results = [
-        _detailed(result, run.cases[episode.case], episode, policy)
-        for result, episode in zip(report.episodes, episodes, strict=True)
-    ]
+    about, policy, totals = run.about, Policy.load(run.about.policy), Totals()
+    read, second = [], []
+    for episode in load_episodes(store, run.id):
+        case = run.cases[episode.case]
+        totals.add(case, episode)
+        read.append(_read(case, episode, policy))
+        if relabelled := by_second_label(case):
+            second.append(outcome_of(relabelled, episode))
+        if evidence:
+            evidence.cases[case.id] = case
+            evidence.events[case.id, episode.arm, episode.repeat] = episode.events
+    places, arms = {case: place for place, case in enumerate(run.cases)}, about.arms
+    read.sort(key=lambda r: (places[r.outcome.case], r.outcome.repeat, arms.index(r.outcome.arm)))
+    outcomes = [each.outcome for each in read]
+    has_personas = any(case.persona for case in run.cases.values())
+    report = compare(outcomes, cost, arms)
+    report = with_conduct(report, [each.judged for each in read], has_personas=has_personas)
+    results = report.episodes
+    for place, each in enumerate(read):  # In place, so that there is never a second list.
+        results[place] = _detailed(results[place], run.cases[each.outcome.case], each)
     summary = RunResult(
         id=run.id,
-        finished=run.finished,
+        finished=totals.episodes == run.size,
         suite=about.suite,
         started=about.started,
         agent=about.agent,
         user=about.user,
         judge=about.judge,
-        unanswered_questions=sum(unanswered(run.cases[each.case], each) for each in episodes),
-        usage=total_usage(episodes),
-        cost=cost_of(episodes),
+        unanswered_questions=totals.unanswered,
+        usage=totals.usage,
+        cost=totals.cost,
         rescored_from=about.rescored_from,
     )
     return replace(
         report,
         run=summary,
-        episodes=results,
-        question_quality=quality_of(results, episodes) if about.questions else None,
-        labels=labels_of(list(run.cases.values()), report, report_on),
-        warnings=[*about.warnings, *report.warnings, *_cautions(run, episodes)],
+        question_quality=quality_of(results, totals) if about.questions else None,
+        labels=labels_of(list(run.cases.values()), report, outcomes, second),
+        warnings=[*about.warnings, *report.warnings, *_cautions(run, totals)],
     )
 
 
-def _detailed(result: EpisodeResult, case: Case, episode: Episode, policy: Policy) -> EpisodeResult:
+def _read(case: Case, episode: Episode, policy: Policy) -> _Read:
+    conduct = None if episode.ending == "error" else Conduct(case, episode, policy)
+    return _Read(
+        outcome_of(case, episode),
+        judged(conduct, fault_of(conduct)) if conduct else None,
+        list(questions_of(case, episode, policy)),
+        episode.answer,
+        episode.reason,
+    )
+
+
+def _detailed(result: EpisodeResult, case: Case, read: _Read) -> EpisodeResult:
+    did = read.judged
     return replace(
         result,
-        questions=list(questions_of(case, episode, policy)),
+        behaviour=did.behaviour if did else None,
+        decided_at=did.decided_at if did else None,
+        decided_by=did.decided_by if did else None,
+        strategy=did.strategy if did else None,
+        fault=did.fault if did else None,
+        persona=persona_of(case) if case.persona else None,
+        questions=read.questions,
         prompt=case.prompt,
-        answer=episode.answer,
-        reason=episode.reason,
+        answer=read.answer,
+        reason=read.reason,
     )
 
 
-def _cautions(run: Run, episodes: list[Episode]) -> Iterator[str]:
-    if not run.finished:
-        total = len(run.cases) * len(run.about.arms) * run.about.repeats
+def _cautions(run: Run, totals: Totals) -> Iterator[str]:
+    if not (finished := totals.episodes == run.size):
         yield (
-            f"This run stopped after {len(episodes):,} of {counted(total, 'episode')}. "
+            f"This run stopped after {totals.episodes:,} of {counted(run.size, 'episode')}. "
             "The command that started it resumes it."
         )
     yield from persona_cautions(run.cases.values(), run.about.user)
@@ -99,19 +130,17 @@ def _cautions(run: Run, episodes: list[Episode]) -> Iterator[str]:
             f"On {counted(len(loose), 'ambiguous case')}, an answer that lists every reading would "
             f"pass `contains`. Add `not_contains` or `call` to: {some_of(loose)}."
         )
-    calls = [call for episode in episodes for call in episode.calls]
-    if run.about.shared_tools and any(call.effect == "write" for call in calls):
+    if run.about.shared_tools and totals.wrote:
         yield (
             "The tools are one list for all episodes, so one episode may see another's writes. If "
             "they hold state, make `tools` a context manager, which is entered for each episode."
         )
-    made, failures = Counter(call.name for call in calls), {c.name: c for c in calls if c.failed}
     expected = {c.expect.call.tool for c in run.cases.values() if c.expect and c.expect.call}
-    if run.finished and (unused := sorted(expected - made.keys())):
+    if finished and (unused := sorted(expected - totals.calls.keys())):
         yield f"Cases expect a call that no episode made. Check the spelling of: {some_of(unused)}."
-    for tool in sorted(failures.keys() - {call.name for call in calls if not call.failed}):
-        example = as_text(failures[tool].result)[:200]
-        yield f"Every call to {tool} failed ({made[tool]:,} of them), such as with: {example}"
+    for tool, example in sorted(totals.failed_with.items()):
+        if (made := totals.calls[tool]) == totals.failures[tool]:
+            yield f"Every call to {tool} failed ({made:,} of them), such as with: {example}"
 
 
 def _passes_every_reading(case: Case) -> bool:

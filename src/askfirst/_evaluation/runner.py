@@ -1,6 +1,5 @@
 """Running a suite's episodes, storing each as it ends, and resuming where a run stopped."""
 
-import asyncio
 from collections.abc import Iterator
 from contextlib import AsyncExitStack
 from contextvars import Context, copy_context
@@ -17,8 +16,8 @@ from askfirst._evaluation.case import Case
 from askfirst._evaluation.episode import Episode
 from askfirst._evaluation.play import Player
 from askfirst._evaluation.pool import at_once
-from askfirst._evaluation.recorded import attempt_at
-from askfirst._evaluation.stored import About, load_episodes, save_episode, start_run
+from askfirst._evaluation.settling import settle
+from askfirst._evaluation.stored import About, load_episodes, start_run
 from askfirst._evaluation.suite import Suite
 from askfirst._evaluation.tool_source import open_tools
 from askfirst._store import Store
@@ -41,7 +40,6 @@ async def run_suite(
     done = store.episode_keys(run, (case.id for case in suite.cases)) if run else set()
     jobs = [job for job in in_order(suite, plan) if (job[0].id, *job[1:]) not in done]
     if run and not jobs:
-        store.finish_run(run)
         return run
     budget.resume(load_episodes(store, run) if run else ())
     async with AsyncExitStack() as stack:
@@ -58,8 +56,6 @@ async def run_suite(
         rest = ((job, Toolbox(suite.tools, job[0].context)) for job in jobs[1:])
         every = chain([(jobs[0], first)], rest)
         await _play_all(suite, plan, store, run, every, watcher, untouched, budget)
-    if not budget.stopped:
-        store.finish_run(run)
     return run
 
 
@@ -98,14 +94,11 @@ async def _play_all(
 
     async def work() -> None:
         for (case, arm, repeat), toolbox in jobs:
-            with attempt_at(run, case.id, arm, repeat):
-                episode = await budget.spend(partial(player.play, case, arm, repeat, toolbox))
-            if episode is None:
+            play = partial(player.play, case, arm, repeat, toolbox)
+            if not (episode := await settle((case.id, arm, repeat), play, store, run, budget)):
                 return
-            await save_episode(store, run, episode)
             if watcher:
                 watcher.ended(case, episode)
-            await asyncio.sleep(0)  # An agent that never waits would keep Ctrl-C out.
 
     serial = any(model.serial for model in suite.models)
     # This task opened the first episode's tools, and async ones must end where they began.

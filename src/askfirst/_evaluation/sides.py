@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from askfirst._evaluation.stored import load_episodes, load_run
 from askfirst._files.text import read_text
 from askfirst._gate.values import as_text
 from askfirst._store import Store
+from askfirst._store.location import is_url, locate
 
 _SQLITE = b"SQLite format 3\0"
 _RUN = re.compile(r"latest|[0-9]{1,17}")
@@ -41,6 +43,10 @@ def read_side(source: str, store: str | None, columns: Mapping[str, str]) -> Sid
     if _RUN.fullmatch(source):
         return _stored(store, source, "")
     file, _, run = source.rpartition(":")
+    if is_url(source):
+        if not (_RUN.fullmatch(run) and "/" in file.partition("://")[2]):  # Or it is a port.
+            file, run = source, "latest"
+        return _stored(file, run, f" of {locate(file)}")
     if _RUN.fullmatch(run) and _is_store(Path(file)):
         return _stored(file, run, f" of {file}")
     if _is_store(path := Path(source)):
@@ -64,14 +70,19 @@ def _is_store(path: Path) -> bool:
 def _stored(location: str | None, wanted: str, whose: str) -> Side:
     with Store(location, create=False) as store:
         run = load_run(store, None if wanted == "latest" else int(wanted))
-        episodes = list(load_episodes(store, run.id))
+        outcomes, reasons = [], {}
+        for each in load_episodes(store, run.id):
+            outcomes.append(outcome_of(run.cases[each.case], each))
+            if not each.passed:
+                reasons[each.case, each.arm] = each.reason
+    outcomes.sort(key=attrgetter("case", "arm", "repeat"))  # Each database has its own order.
     return Side(
         name=f"run {run.id}{whose}",
-        outcomes=[outcome_of(run.cases[each.case], each) for each in episodes],
-        finished=run.finished,
+        outcomes=outcomes,
+        finished=len(outcomes) == run.size,
         set_up={role: getattr(run.about, role) or "none" for role in _SET_UP},
         cases={id_: case.model_dump(include=_CONTENT) for id_, case in run.cases.items()},
-        reasons={(each.case, each.arm): each.reason for each in episodes if not each.passed},
+        reasons=reasons,
     )
 
 

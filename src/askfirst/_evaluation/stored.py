@@ -42,6 +42,11 @@ class Run:
     about: About
     cases: dict[str, Case]
 
+    @property
+    def size(self) -> int:
+        """Its episodes, once it is finished."""
+        return len(self.cases) * len(self.about.arms) * self.about.repeats
+
 
 _EPISODE = TypeAdapter(Episode)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from math import isfinite
 from typing import Literal
@@ -34,7 +35,13 @@ def check_cost(cost: float) -> None:
 
 
 def compare(outcomes: Sequence[Outcome], cost: float, arms: Sequence[str] = ()) -> Report:
-    pairing, price = pair(outcomes, arms), Fraction(str(cost))
+    pairing = pair(outcomes, arms)
+    return replace(conclude(pairing, cost), episodes=_episode_results(outcomes, pairing))
+
+
+def conclude(pairing: Pairing, cost: float) -> Report:
+    """The figures, with no list of episodes."""
+    price = Fraction(str(cost))
     rows = pairing.scored if pairing.compares else []
     ambiguous, clear = labelled(rows, ASK, True), labelled(rows, ASK, False)
     gain, gain_clear = gain_over(rows), gain_over(clear)
@@ -68,7 +75,7 @@ def compare(outcomes: Sequence[Outcome], cost: float, arms: Sequence[str] = ()) 
         interruption_cost=cost,
         unpaired=sorted(set(pairing.unpaired)),
         warnings=list(wording.cautions(pairing, results)),
-        episodes=_episode_results(outcomes, pairing),
+        episodes=[],
     )
 
 

@@ -24,11 +24,11 @@ def cases_of(report: Report, evidence: Evidence | None) -> Json:
     places: dict[str, int] = {}
     cases: list[Json] = []
     episodes = []
-    for place, result in enumerate(report.episodes):
+    for result in report.episodes:
         if result.case not in places:
             places[result.case] = len(cases)
             cases.append(_case(result, evidence.cases[result.case] if evidence else None))
-        events = evidence.episodes[place].events if evidence else []
+        events = evidence.events[result.case, result.arm, result.repeat] if evidence else []
         episodes.append(
             {
                 "case": places[result.case],
