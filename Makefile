@@ -3,7 +3,7 @@ UV := .uv/bin/uv
 BIN := .venv/bin
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraints constraints.txt --editable .
 
-.PHONY: demo test lint browser constraints
+.PHONY: demo test lint browser postgres constraints
 
 demo: .venv/.plain
 	@$(BIN)/askfirst demo $(ARGS)
@@ -23,6 +23,12 @@ APT := $(if $(filter 0,$(shell id -u)),,sudo --non-interactive) env DEBIAN_FRONT
 browser:
 	@command -v "$${CHROMIUM:-chromium}" >/dev/null || { echo "Installing Chromium" >&2 && \
 		$(APT) update && $(APT) install --yes --no-install-recommends chromium fonts-dejavu-core >/dev/null; }
+
+# The tests start a server of their own from Debian's programs, or from those on the PATH.
+postgres:
+	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null || { \
+		echo "Installing PostgreSQL" >&2 && \
+		$(APT) update && $(APT) install --yes --no-install-recommends postgresql >/dev/null; }
 
 constraints: $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

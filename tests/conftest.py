@@ -1,5 +1,8 @@
+import os
+
 import pytest
 from model_server import ModelServer, in_turn
+from services import NO_POSTGRES, Cluster, Postgres, postgres_programs
 from suites import Project
 
 
@@ -33,3 +36,25 @@ def server(monkeypatch, no_real_provider):
 @pytest.fixture(params=["openai", "anthropic"])
 def model(request, server):
     return f"{request.param}:scripted"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A server of the tests' own, on loopback."""
+    if not postgres_programs():
+        (pytest.fail if os.environ.get("REQUIRE_POSTGRES") else pytest.skip)(NO_POSTGRES)
+    with Postgres() as running:
+        yield running
+
+
+@pytest.fixture
+def database(postgres):
+    """The URL of an empty database, with its password."""
+    return postgres.new_database()
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """A Dask scheduler and two workers, on loopback."""
+    with Cluster() as running:
+        yield running

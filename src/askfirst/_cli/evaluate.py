@@ -8,7 +8,7 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from askfirst._cli import options
 from askfirst._evaluation.outcome import INTERRUPTION_COST
@@ -30,6 +30,10 @@ def command(
     rescore: options.Rescore = None,
     columns: options.Columns = None,
     interruption_cost: options.Cost = INTERRUPTION_COST,
+    cluster: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers, or `local`."),
+    ] = None,
     store: options.Store = None,
     json: options.Json = False,
     markdown: options.Markdown = None,
@@ -50,6 +54,7 @@ def command(
         dry_run=dry_run,
         max_cost=max_cost,
         rescore=rescore,
+        cluster=cluster,
     )
 
 
@@ -65,6 +70,7 @@ def run(
     dry_run: bool = False,
     max_cost: float | None = None,
     rescore: str | None = None,
+    cluster: str | None = None,
 ) -> None:
     from rich.console import Console
 
@@ -92,6 +98,7 @@ def run(
                 dry_run=dry_run,
                 max_cost=max_cost,
                 rescore=rescore,
+                cluster=cluster,
             )
     except KeyboardInterrupt:
         kept = (

@@ -1,9 +1,8 @@
 """What a run would do and cost, found without calling a model or writing to the store."""
 
 import asyncio
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from json import dumps
 from operator import attrgetter
@@ -17,10 +16,12 @@ from askfirst._evaluation.budget import Budget
 from askfirst._evaluation.case import Case
 from askfirst._evaluation.cost import ROLES, Cost, money
 from askfirst._evaluation.episode import Episode
+from askfirst._evaluation.keyless import no_keys_needed
 from askfirst._evaluation.outcome import ASK, PROMPTED
 from askfirst._evaluation.prices import is_priced, price
 from askfirst._evaluation.rescore import Criteria, fingerprint_of, match
-from askfirst._evaluation.runner import Job, check_tools, describe_run, in_order
+from askfirst._evaluation.runner import describe_run, in_order, jobs_left
+from askfirst._evaluation.stage import Job, check_tools
 from askfirst._evaluation.stored import about_of, load_episodes
 from askfirst._evaluation.suite import Suite
 from askfirst._gate.prompt import standing_prompt
@@ -67,16 +68,14 @@ Parts = dict[str, float | None]
 def dry_suite(
     load: Callable[[], Suite], plan: Plan, location: str | None, limit: float | None
 ) -> DryRun:
-    with _no_keys_needed() as keyless:
+    with no_keys_needed() as keyless:
         suite = load()
     Budget(limit).metered(suite)
     tools, warnings = asyncio.run(_check(suite))
     jobs, past = in_order(suite, plan), None
     total = len(jobs)
     with suppress(NoRuns), Store(location, create=False) as store:
-        run = store.unfinished_run(suite.fingerprint(plan.marks))
-        done = store.episode_keys(run, (case.id for case in suite.cases)) if run else set()
-        jobs = [job for job in jobs if (job[0].id, *job[1:]) not in done]
+        jobs = jobs_left(suite, plan, store, store.unfinished_run(suite.fingerprint(plan.marks)))
         past = _from_past_run(suite, plan, jobs, store)
     parts, basis = past or _from_sizes(suite, plan, jobs, tools)
     cost, models = _cost(parts), {"agent": suite.model, "user": suite.user, "judge": suite.judge}
@@ -95,7 +94,7 @@ def dry_suite(
 def dry_rescore(
     read: Callable[[], Criteria], source: int | None, location: str | None, limit: float | None
 ) -> DryRun:
-    with _no_keys_needed() as keyless:
+    with no_keys_needed() as keyless:
         criteria = read()
     Budget(limit).meter(criteria.judge, "judge")
     with Store(location, create=False) as store:
@@ -114,19 +113,6 @@ def dry_rescore(
         basis="list prices, and one call to the judge an episode" if cost.known else None,
         warnings=list(_cautions(cost, {"judge": criteria.judge}, keyless, limit)),
     )
-
-
-@contextmanager
-def _no_keys_needed() -> Iterator[list[str]]:
-    """An estimate is wanted before there is a key. Yields the providers that lack one."""
-    variables = {provider: f"{provider.upper()}_API_KEY" for provider in PROVIDERS}
-    missing = [each for each in PROVIDERS if not os.environ.get(variables[each], "").strip()]
-    os.environ.update({variables[each]: "none" for each in missing})
-    try:
-        yield missing
-    finally:
-        for each in missing:
-            os.environ.pop(variables[each], None)
 
 
 async def _check(suite: Suite) -> tuple[int, list[str]]:

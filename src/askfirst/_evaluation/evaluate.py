@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from os import PathLike, fspath
@@ -13,11 +14,14 @@ from askfirst._errors import InputError
 from askfirst._evaluation import rescore as rescoring
 from askfirst._evaluation.arms import check_plan
 from askfirst._evaluation.budget import Budget
+from askfirst._evaluation.cluster.connection import LOCAL, check_cluster
 from askfirst._evaluation.dry_run import DryRun, dry_rescore, dry_suite
+from askfirst._evaluation.keyless import no_keys_needed
 from askfirst._evaluation.outcome import ASK, GUESS, INTERRUPTION_COST
 from askfirst._evaluation.report import Report
 from askfirst._evaluation.run_report import Evidence, report_run
-from askfirst._evaluation.runner import Watcher, run_suite
+from askfirst._evaluation.runner import Staging, Watcher, run_suite
+from askfirst._evaluation.stage import here
 from askfirst._evaluation.suite import load_suite
 from askfirst._evaluation.user_code import UserCode
 from askfirst._evaluation.verdict import check_cost
@@ -32,6 +36,7 @@ class _Options(TypedDict, total=False):
     store: str | PathLike[str] | None
     interruption_cost: float
     max_cost: float | None
+    cluster: str | None
     rescore: int | Literal["latest"] | None
 
 
@@ -53,6 +58,7 @@ def evaluate(
     store: str | PathLike[str] | None = None,
     interruption_cost: float = INTERRUPTION_COST,
     max_cost: float | None = None,
+    cluster: str | None = None,
     rescore: int | Literal["latest"] | None = None,
     dry_run: bool = False,
 ) -> Report | DryRun:
@@ -60,7 +66,7 @@ def evaluate(
     location = None if store is None else fspath(store)
     work = partial(measure, Path(path), arms, columns or {}, location, interruption_cost)
     work = partial(work, repeats=repeats, questions=questions)
-    work = partial(work, max_cost=max_cost, rescore=rescore, dry_run=dry_run)
+    work = partial(work, max_cost=max_cost, cluster=cluster, rescore=rescore, dry_run=dry_run)
     try:
         asyncio.get_running_loop()
     except RuntimeError:
@@ -84,6 +90,7 @@ def measure(
     watcher: Watcher | None = None,
     evidence: Evidence | None = None,
     max_cost: float | None = None,
+    cluster: str | None = None,
     rescore: int | str | None = None,
     dry_run: bool = False,
 ) -> Report | DryRun:
@@ -93,12 +100,21 @@ def measure(
     budget = Budget(max_cost)
     if rescore is not None and chosen != check_plan((GUESS, ASK), 1, False):
         raise InputError("--rescore plays nothing. Leave out --arms, --repeats and --questions.")
+    if cluster is not None:
+        check_cluster(cluster)
+        if rescore is not None:
+            raise InputError(
+                "--rescore plays nothing, so it needs no cluster. Leave out --cluster."
+            )
     with UserCode(path.parent) as code:
         if rescore is None:
             load = partial(load_suite, path, code, columns=columns, model=model)
             if dry_run:
                 return dry_suite(load, chosen, location, max_cost)
-            play = partial(run_suite, budget.metered(load()), chosen, watcher=watcher)
+            staging = _staging(cluster, path, columns)
+            # Only the workers call a model, and those on other machines have keys of their own.
+            with nullcontext() if cluster in (None, LOCAL) else no_keys_needed():
+                play = partial(run_suite, budget.metered(load()), chosen, staging, watcher=watcher)
         else:
             source = rescoring.run_number(rescore)
             read = partial(rescoring.load_criteria, path, code, columns)
@@ -113,3 +129,11 @@ def measure(
             if report.run and report.run.finished:
                 store.finish_run(run)
     return replace(report, warnings=[*report.warnings, *budget.cautions()])
+
+
+def _staging(cluster: str | None, path: Path, columns: Mapping[str, str]) -> Staging:
+    if cluster is None:
+        return here
+    from askfirst._evaluation.cluster.stage import on_cluster  # It needs an extra.
+
+    return partial(on_cluster, cluster, path, columns)

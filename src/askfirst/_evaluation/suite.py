@@ -45,6 +45,7 @@ class Suite:
     judge: Model | None
     criteria: Mapping[str, Callable[..., Any]]
     """Each `expect.python` function, by its reference."""
+    code_files: list[Path]
     code_digest: str
     code_names: frozenset[str]
     warnings: list[str]
@@ -56,6 +57,10 @@ class Suite:
     @property
     def models(self) -> list[Model]:
         return [model for model in (self.model, self.user, self.judge) if model]
+
+    @property
+    def serial(self) -> bool:
+        return any(model.serial for model in self.models)
 
     @property
     def max_steps(self) -> int:
@@ -175,6 +180,7 @@ def load_suite(
         user=model_at("user", keys.user),
         judge=model_at("judge", keys.judge),
         criteria=criteria,
+        code_files=code.files(),
         code_digest=code.digest(),
         code_names=code.names(),
         warnings=listed.warnings,

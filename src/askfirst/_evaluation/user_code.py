@@ -70,9 +70,11 @@ class UserCode:
         """Each word in those files."""
         return frozenset(re.findall(r"\w+", self._sources().decode(errors="replace")))
 
+    def files(self) -> list[Path]:
+        return sorted({*self._loaded, *self._modules().values()})
+
     def _sources(self) -> bytes:
-        paths = sorted({*self._loaded, *self._modules().values()})
-        return b"\0".join(path.read_bytes() for path in paths)
+        return b"\0".join(path.read_bytes() for path in self.files())
 
     def _import(self, path: Path) -> ModuleType:
         for root in {self._folder.resolve(), path.parent} - set(self._roots):

@@ -1,0 +1,1 @@
+"""Playing a run on Dask. The process that starts it keeps the queue, the budget and the store."""
