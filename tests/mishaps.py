@@ -8,6 +8,7 @@ import json
 import multiprocessing
 import os
 import resource
+import shutil
 import sqlite3
 import sys
 import tempfile
@@ -268,6 +269,8 @@ def full_disk(lab, chance, *, freed_in_time, disk=None):
     room = chance.randrange(100_000, 100_000 + 10_000 * lab.size)
     limits = {} if freed_in_time else {"patience": 0.3}
     if disk:
+        for earlier in disk.iterdir():
+            shutil.rmtree(earlier)
         trial = Trial(lab, str(Path(tempfile.mkdtemp(dir=disk), "runs.db")))
         free = os.statvfs(disk)
         (disk / "ballast").write_bytes(bytes(free.f_bavail * free.f_frsize - room))
