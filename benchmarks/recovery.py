@@ -38,7 +38,6 @@ def worker(lab, chance, given, postgres):
         for number in range(given.times):
             store = postgres.new_database() if number % 2 else None
             mishaps.killed_worker(lab, chance, cluster, store)
-            cluster.wait_for_workers()
     yield f"{given.times} runs that each lost one of two Dask workers, in the two stores by turns"
 
 

@@ -206,6 +206,7 @@ def kills(lab, chance, most, store=None):
 
 
 def killed_worker(lab, chance, cluster, store=None):
+    cluster.wait_for_workers()
     trial, before = Trial(lab, store), len(cluster.workers)
     lab.during_call(
         chance.randrange(lab.calls // 2), lambda: cluster.kill_worker(chance.randrange(2))

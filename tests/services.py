@@ -90,6 +90,9 @@ class Cluster:
     def __enter__(self):
         self.folder, self.workers, self._names = Path(tempfile.mkdtemp()).resolve(), [], count()
         self.address = f"tcp://{HOST}:{(port := free_port())}"
+        # A port that refuses, so that no slip in a test can reach a real provider.
+        self._no_model = socket.socket()
+        self._no_model.bind((HOST, 0))
         self._scheduler = self._start("scheduler", f"--port={port}")
         try:
             self.add_worker()
@@ -104,12 +107,14 @@ class Cluster:
         for process in (*self.workers, self._scheduler):
             process.kill()
             process.wait()
+        self._no_model.close()
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _start(self, kind, *arguments):
         (folder := self.folder / f"{kind}-{next(self._names)}").mkdir()
         local = [f"--host={HOST}", "--no-dashboard", f"--dashboard-address={HOST}:0"]
         own = {"PATH": os.environ["PATH"], "HOME": str(folder), "TMPDIR": str(folder)}
+        own["OPENAI_BASE_URL"] = f"http://{HOST}:{self._no_model.getsockname()[1]}"
         with (folder / "log").open("w") as log:
             return subprocess.Popen(
                 [sys.executable, "-m", f"distributed.cli.dask_{kind}", *local, *arguments],

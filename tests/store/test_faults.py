@@ -39,4 +39,3 @@ def test_a_database_crash_that_outlasts_the_time_out_makes_no_episode_an_error(l
 
 def test_a_cluster_with_postgresql_loses_a_worker_and_gives_the_same_result(lab, cluster, database):
     mishaps.killed_worker(lab, Random(0), cluster, database)
-    cluster.wait_for_workers()

@@ -21,7 +21,7 @@ from askfirst._evaluation.pool import at_once
 from askfirst._evaluation.scoring import score
 from askfirst._evaluation.settling import settle
 from askfirst._evaluation.stored import Run, load_episodes, load_run, start_run
-from askfirst._evaluation.suite import check_cases, open_model_at
+from askfirst._evaluation.suite import check_cases, digest_of, open_model_at
 from askfirst._evaluation.suite_file import SuiteFile
 from askfirst._evaluation.user_code import UserCode
 from askfirst._evaluation.wording import counted, some_of
@@ -175,7 +175,7 @@ def _was_played(case: Case, old: Run) -> bool:
 
 
 def fingerprint_of(criteria: Criteria, old: Run) -> str:
-    cases = sorted(case.model_dump_json() for case in criteria.listed.cases)
+    cases = digest_of(criteria.listed.cases)
     judge = criteria.judge and criteria.judge.identity
     return sha256(dumps([old.id, cases, judge, criteria.code_digest]).encode()).hexdigest()
 

@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
@@ -71,7 +71,7 @@ class Suite:
         """Changes with all that could change an episode, so a resume never mixes two set-ups."""
         parts = [
             self.keys.model_dump(mode="json", exclude={"cases", "concurrency"}),
-            sorted(case.model_dump_json() for case in self.cases),
+            digest_of(self.cases),
             self.policy.model_dump_json(),
             [model.identity for model in self.models],
             self.code_digest,
@@ -129,6 +129,12 @@ class Suite:
             complete=not self.function,
         )
         return warnings_of(problems, self.policy_document)
+
+
+def digest_of(cases: Iterable[Case]) -> str:
+    """Their order makes no difference."""
+    each = sorted(hashlib.sha256(case.model_dump_json().encode()).digest() for case in cases)
+    return hashlib.sha256(b"".join(each)).hexdigest()
 
 
 def load_suite(
