@@ -7,6 +7,8 @@ so that nothing that it leaves behind or breaks stays with a worker that other r
 # Dask leaves these calls untyped.
 # mypy: disable-error-code="no-untyped-call"
 
+import os
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -32,7 +34,7 @@ def relay(inward: str, outward: str) -> None:
     scratch = TemporaryDirectory(dir=worker.local_directory, ignore_cleanup_errors=True)
     with client, scratch as folder:
         inbox, outbox = Queue(inward, client), Queue(outward, client)
-        # In a session of its own, since Ctrl-C is for the process that started the run.
+        # In a session of its own, so that Ctrl-C passes it by and what it starts can end with it.
         shard = subprocess.Popen(
             _SHARD, cwd=folder, stdin=PIPE, stdout=PIPE, encoding="ascii", start_new_session=True
         )
@@ -45,6 +47,8 @@ def relay(inward: str, outward: str) -> None:
             outbox.put([*batch, *_batch(lines, wait=0), None])
             inbox.put([None])
         finally:
+            with suppress(OSError, AttributeError):  # The group may be empty. Windows has none.
+                os.killpg(shard.pid, signal.SIGKILL)
             shard.kill()
             shard.wait()
             inbox.close()
