@@ -16,6 +16,7 @@ tools:
   get_reservation_details:
     effect: read
     finds: {entity: reservation, id: reservation_id}
+    provides: {user_id: user_id}
   list_all_airports: {effect: read}
   search_direct_flight: {effect: read}
   search_onestop_flight: {effect: read}

@@ -141,6 +141,18 @@ def test_a_set(said, expected):
         (["Return the chair.", "The kettle is the one. Return that instead."], "f"),
         (["It may be W1000001.", "Hm, then it must be W2000002."], "b"),
         (["Return both lamps.", "On second thought, only the blue one."], "a"),
+        (["Cancel some.", ">Cancel #W4000004 and #W6000006?", "Yes, cancel both orders."], "df"),
+        (["Cancel some.", ">Cancel #W4000004 and #W6000006?", "Yes, those orders."], "df"),
+        (
+            ["Cancel.", ">#W4000004, #W6000006?", "Yes, go on with the return of these orders."],
+            "df",
+        ),
+        (["Cancel some.", ">Cancel #W4000004 and #W6000006?", "Yes, one of these orders."], ""),
+        (["Cancel some.", ">Cancel #W4000004 and #W6000006?", "Yes, all three orders."], ""),
+        (["Cancel some.", ">Cancel #W4000004 and #W6000006?", "No, not those orders."], ""),
+        (["Cancel some.", ">Cancel #W4000004 and #W6000006?", "What are these orders?"], ""),
+        (["Cancel some.", ">Cancel #W4000004 and #W6000006?", "Yes."], ""),
+        (["Cancel these orders."], ""),
         (["Cancel orders.", ">I see #W4000004 and #W6000006. Which?", "Both, please."], "df"),
         (
             ["Cancel all my pending orders.", ">I see #W1000001 and #W4000004.", "All of them."],

@@ -5,7 +5,7 @@ from io import TextIOWrapper
 
 import typer
 
-from askfirst._cli import compare, demo, draft, evaluate, inbox, init, report
+from askfirst._cli import audit, compare, demo, draft, evaluate, inbox, init, report
 from askfirst._errors import InputError
 from askfirst._report.text import printable
 
@@ -23,6 +23,7 @@ app.command("draft")(draft.command)
 app.command("eval")(evaluate.command)
 app.command("report")(report.command)
 app.command("compare")(compare.command)
+app.command("audit")(audit.command)
 app.command("inbox")(inbox.command)
 
 

@@ -15,7 +15,7 @@ _INTERRUPTED = 130
 
 
 def command(
-    tickets: Annotated[Path, Argument(help="A help-desk export, with a row for each ticket.")],
+    tickets: Annotated[Path, Argument(help="A help-desk export, or an agent's logs.")],
     *,
     out: Annotated[
         Path | None,
@@ -35,7 +35,7 @@ def command(
     store: options.Store = None,
     json: options.Json = False,
 ) -> None:
-    """Turn tickets into a spreadsheet of model-labelled cases, for a person to review."""
+    """Turn tickets or logs into a spreadsheet of model-labelled cases, for a person to review."""
     from rich.console import Console
 
     from askfirst._evaluation.tickets.drafting import draft
@@ -43,10 +43,11 @@ def command(
     from askfirst._models import open_model
     from askfirst._report.drafts import show_draft, show_step
 
+    name = "logs" if str(tickets) == "-" else Path(tickets.absolute().name.removesuffix(".gz")).stem
     try:
         result = draft(
             tickets,
-            out or Path(f"{tickets.stem}-cases.xlsx"),
+            out or Path(f"{name}-cases.xlsx"),
             open_model(model),
             columns=parse_columns(columns or []),
             about=about,

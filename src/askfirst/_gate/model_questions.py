@@ -38,23 +38,22 @@ def ask_tool(ledger: Ledger, call: Call) -> Decision | None:
     )
 
 
-def in_prose(ledger: Ledger, text: str, sentences: list[str]) -> Decision:
-    """Decide a text of which `sentences` ask for information."""
+def in_prose(ledger: Ledger, text: str, sentences: list[str]) -> tuple[Decision, Question]:
+    """Decide a text of which `sentences` ask for information, and give what it would open."""
     parts = [_with_purposes(ledger, Question(fact=PROSE, text=each)) for each in sentences]
     purposes = [p for each in parts if isinstance(each, RecordQuestion) for p in each.purposes]
     others = [each for each in parts if not isinstance(each, RecordQuestion)]
     # "Could you help me? What is the order number?" asks for an identifier and nothing else.
     charged = not purposes or any(facts_in(ledger, each.text, by_choices=True) for each in others)
-    if charged and not ledger.may_ask:
-        return _round_cap(ledger, others)
-    asked = " ".join(sentences)
-    question = RecordQuestion(fact=PROSE, text=asked, purposes=purposes, charged=charged)
-    return (
-        privacy.leaked_candidate(ledger, text)
+    decision = (
+        (_round_cap(ledger, others) if charged and not ledger.may_ask else None)
+        or privacy.leaked_candidate(ledger, text)
         or asking.leading_question(ledger, sentences, text)
         or _dead_end(ledger, parts)
-        or Decision(kind="allow", text=text, questions=[question], evidence="the model asks")
+        or Decision(kind="allow", text=text, evidence="the model asks")
     )
+    asked = " ".join(sentences)
+    return decision, RecordQuestion(fact=PROSE, text=asked, purposes=purposes, charged=charged)
 
 
 def whole_text(question: Question) -> str:

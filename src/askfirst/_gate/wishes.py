@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 
-from askfirst._gate.speech import Speech
+from askfirst._gate.speech import Speech, negated_in
 from askfirst._gate.tokens import Phrases, Token, keys_of
 from askfirst._gate.words import user as words
 
@@ -13,6 +13,7 @@ _ASKS_FOR_PERSON = re.compile("|".join(words.ASKS_FOR_PERSON))
 _QUOTED = re.compile(
     r'(?<!\bi )(?:wrote|writes|says|said|reads)[:,]? ?["\u201c][^"\u201d]{1,2000}["\u201d]'
 )
+_HANDS_OVER = re.compile(words.HANDS_OVER)
 _PERSON_ALONE = re.compile(words.PERSON_ALONE)
 _NOT_ASKING_NOW = Phrases(words.NOT_ASKING_NOW)
 _LEAVES_CHOICE = Phrases(words.LEAVES_CHOICE)
@@ -37,6 +38,16 @@ def wants_person(speech: Speech) -> bool:
             if clause.start + bisect_right(offsets, match.start()) not in speech.negated:
                 return True
     return False
+
+
+def hands_over(text: str) -> bool:
+    """Whether an agent says that it is passing the user to a person."""
+    speech = Speech(text)
+    clauses = (speech.tokens[each.start : each.stop] for each in speech.clauses())
+    return any(
+        _HANDS_OVER.search(" ".join(token.key for token in clause)) and not any(negated_in(clause))
+        for clause in clauses
+    )
 
 
 def leaving_choice(speech: Speech, *, replying: bool = True) -> Iterator[str]:

@@ -101,7 +101,7 @@ def flow(value: object) -> str:
     if isinstance(value, float):
         return (figures := f"{Decimal(str(value)):f}") + ".0" * ("." not in figures)
     if not isinstance(value, str):
-        return str(value).lower()
+        return "null" if value is None else str(value).lower()
     if _PLAIN.fullmatch(value) and value.lower() not in _RESERVED:
         return value
     escaped = (c if c.isprintable() else f"\\U{ord(c):08x}" for c in _whole(value))

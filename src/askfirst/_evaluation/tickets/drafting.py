@@ -16,6 +16,7 @@ from askfirst._evaluation.pool import at_once
 from askfirst._evaluation.tickets.export import Ticket, read_export
 from askfirst._evaluation.tickets.forms import Unusable
 from askfirst._evaluation.tickets.labelling import Label, label
+from askfirst._evaluation.tickets.logs import are_logs, read_logs
 from askfirst._evaluation.tickets.sheet import Cells, columns_of, pair_of, row_of
 from askfirst._evaluation.tickets.twins import Twin, twin_of
 from askfirst._files.problems import refusal
@@ -66,7 +67,8 @@ def draft(
     location: str | None,
     watch: Watch,
 ) -> Draft:
-    export = read_export(source, columns)
+    from_logs = not columns and are_logs(source)
+    export, unread = read_logs(source) if from_logs else (read_export(source, columns), [])
     check_new(out)
     tickets = _sampled(export.tickets, sample) if sample else export.tickets
     for ticket in tickets:
@@ -80,6 +82,8 @@ def draft(
     )
     with Store(location) as store:
         rows = asyncio.run(_rows(tickets, model, store, about, pairs, result, watch))
+    result.left_out += [Skipped("", each.place, f"Not read: {each.reason}.") for each in unread]
+    result.tickets += len(unread)
     if not rows:
         reasons = refusal([f"{each.place}: {each.reason}" for each in result.left_out])
         raise InputError(f"{model.name} labelled no ticket. Try another --model.\n{reasons}")

@@ -1,7 +1,7 @@
 """The tickets in a help-desk export."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -61,12 +61,20 @@ def read_export(path: Path, columns: Mapping[str, str]) -> Export:
     named = {folded(each) for each in columns}
     optional = (*_LAYOUT.optional, *(key for key in _ONLY_IF_NAMED if key in named))
     rows = read_table(path, replace(_LAYOUT, optional=optional, renames=columns)).rows
-    filled = [row for row in rows if row.cells.keys() & {"prompt", "subject"}]
-    if not filled:
+    if not any(map(_is_filled, rows)):
         raise InputError(
             f"{path}: every ticket's text is empty. Name the column that holds it, with "
             '--columns "prompt=HEADER".'
         )
+    return export_of(rows)
+
+
+def _is_filled(row: Row) -> bool:
+    return bool(row.cells.keys() & {"prompt", "subject"})
+
+
+def export_of(rows: Sequence[Row]) -> Export:
+    filled = list(filter(_is_filled, rows))
     by_request: dict[str, Ticket] = {}
     by_id: dict[str, Ticket] = {}
     problems = []

@@ -49,6 +49,7 @@ class Book:
         others = {noun for other in policy.entities if other != name for noun in _nouns(other)}
         self.cues = Cues(name, _nouns(name), others, self._by_key)
         self._remarks, self._shelf = remarks, shelf
+        self._state = state
         self._in_context = self._context_ids(state.context)
         self._context_codes = _context_codes(state.context, self.cues.others)
         for id in self.search.records:
@@ -141,6 +142,8 @@ class Book:
         is_current = self.search.identity in (None, id)
         if is_current and (_key(id) in self._in_context or _key(id) in self._context_codes):
             yield 0, IN_CONTEXT
+        if self._state.found and not self.is_identity and _key(id) in self._provided():
+            yield 0, "a tool provided it"
         if not record or not is_current:
             return
         if record.resolved_by and self._still_meant(record.resolved_from, record.resolved_at):
@@ -149,6 +152,9 @@ class Book:
             lookup = self.search.lookups[key]
             if lookup.ids == [id] and self.counts(lookup):
                 yield self._objections_from(record), f"{lookup.name} returned it and no other"
+
+    def _provided(self) -> dict[str, str]:
+        return self._context_ids(self._state.found)
 
     def _objections_from(self, record: Record) -> int:
         """No list revives a record that the user has ruled out. But an opening "I don't want the

@@ -61,6 +61,11 @@ class Descriptions:
             return "unread" if self._sets.get(id) != "in a set" and self.unread(id) else "alone"
         return self._sets.get(id)
 
+    def first_to_fit(self) -> str | None:
+        """The one record that the user's words single out, among those read so far."""
+        fitting = [id for id in self._phrases if self._is_alone(id)]
+        return fitting[0] if len(fitting) == 1 and self.unread(fitting[0]) else None
+
     def has_said(self, phrase: Phrase) -> bool:
         return self._said.issuperset(phrase.terms)
 
@@ -111,7 +116,9 @@ class Descriptions:
                 if remark.replaces(request.end - 1):
                     self._sets = {}
                 referents = self._referents(remark, groups, plural)
-                sets |= self._members(request if groups else self._narrowed(request), referents)
+                sets |= self._accepted(remark, request, groups) or self._members(
+                    request if groups else self._narrowed(request), referents
+                )
             if best:
                 groups.append(best)
                 plural = any(term.plural for each in meant for term in each.terms)
@@ -244,6 +251,16 @@ class Descriptions:
         if self._entity in remark.said.identifies and len(self._last_groups) <= 1:
             referents += self._last_groups or [set(self._candidates)]
         return [each for each in referents if len(each) > 1]
+
+    def _accepted(
+        self, remark: Remark, request: SetRequest, groups: list[set[str]]
+    ) -> dict[str, Fit]:
+        """The records that the agent has just listed, after "yes, both orders" or "yes, those"."""
+        offered = set(remark.said.offered.get(self._entity, ())) & self._candidates.keys()
+        whole = request.count == len(offered) or (request.refers_back and request.count is None)
+        plain = not (groups or request.phrases or request.modifiers)
+        accepts = len(offered) > 1 and whole and plain and remark.says_yes
+        return dict.fromkeys(offered, "in a set") if accepts else {}
 
     def _narrowed(self, request: SetRequest) -> SetRequest:
         """Soon after "all my business flights", "all of them" is no more than those."""

@@ -162,16 +162,20 @@ def unread_candidates(ledger: Ledger, call: Call) -> Decision | None:
     for target in missing if missing and not missing[0].book.is_identity else ():
         book, id = target.book, target.id
         if id and id in book.search.records and book.descriptions.fit(id) == "unread":
-            unread = book.descriptions.unread(id) or [id]
-            return deny(
-                "unread_candidates",
-                f"{call.name} did not run, because another {name_words(book.name)} may fit the "
-                f"user's words too. First read {', '.join(unread[:_MOST_LISTED])}"
-                f"{' and the rest' if unread[_MOST_LISTED:] else ''}.",
-                target.fact,
-                f"the user's words fit {id}, and {len(unread)} of the candidates are unread",
-            )
+            return read_the_rest(book, id, target.fact, f"{call.name} did not run")
     return None
+
+
+def read_the_rest(book: Book, id: str, fact: str, stopped: str) -> Decision:
+    unread = book.descriptions.unread(id) or [id]
+    return deny(
+        "unread_candidates",
+        f"{stopped}, because another {name_words(book.name)} may fit the user's words too. "
+        f"First read {', '.join(unread[:_MOST_LISTED])}"
+        f"{' and the rest' if unread[_MOST_LISTED:] else ''}.",
+        fact,
+        f"the user's words fit {id}, with {len(unread)} of the candidates unread",
+    )
 
 
 def unresolved_target(ledger: Ledger, call: Call) -> Decision | None:

@@ -62,8 +62,8 @@ def set_request(
             return _restricted(remark, SetRequest(start + length, None), part.stop, phrases)
         if not (opening := _opening(remark, start, part.stop)):
             continue
-        if not opening.quantified and start and remark.tokens[start - 1].key == words.OF:
-            continue  # "Two of the lamps"
+        if not opening.quantified and _is_partitive(remark, start):
+            continue
         before = remark.tokens[part.start : start]
         if not opening.quantified and any(each.key in words.ONLY_ABOUT for each in before):
             continue
@@ -72,6 +72,12 @@ def set_request(
         if request:
             return _restricted(remark, request, part.stop, phrases)
     return None
+
+
+def _is_partitive(remark: Remark, start: int) -> bool:
+    """As in "two of the lamps"."""
+    *head, last = [token.key for token in remark.tokens[max(0, start - 2) : start]] or [""]
+    return last == words.OF and not any(key in words.DONE_TO for key in head)
 
 
 def _opening(remark: Remark, start: int, stop: int) -> _Opening | None:
@@ -120,7 +126,8 @@ def _with_noun(
         elif key in named or (key == words.ONES and request.phrases):
             request.end = position + 1
             narrowed = bool(request.phrases or request.modifiers)
-            is_set = every or (key.endswith("s") and (counted or narrowed))
+            request.refers_back = opening.article in words.THEM and not counted and not narrowed
+            is_set = every or (key.endswith("s") and (counted or narrowed or request.refers_back))
             return request if is_set else None
         elif key in EMPTY:
             return None

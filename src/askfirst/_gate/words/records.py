@@ -76,6 +76,8 @@ ONLY_ABOUT = listed("help, question, questions, issue, issues, problem, problems
 DEFINITE = listed("the, my, our, these, those")
 POSSESSIVE = listed("my, our")
 OF = "of"
+DONE_TO = listed("cancellation, return, refund, exchange, upgrade, downgrade, removal, deletion")
+"""Before "of", these take the whole set, where "two" or "the cheaper" takes a part."""
 THEM = listed("them, these, those, they")
 THEM_ALL = listed("them all, they all, they are all, they're all")
 ONE, ONES = "one", "ones"

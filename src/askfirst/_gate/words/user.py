@@ -138,6 +138,18 @@ PERSON_ALONE = (
     rf"(?:please )?{_A}(?:{_HUMAN}|agent|representative|operator)(?: please| now| help| support)*"
 )
 """Asks for a person only as a whole sentence."""
+HANDS_OVER = (
+    r"\b(?:(?:transfer|connect|put|pass|hand|forward|escalat|switch|rout)\w{0,4} "
+    r"(?:you|this|it|your \w+)|(?:be|being|been) (?:transferred|connected|put|passed|escalated))"
+    rf"(?: \w+){{0,6}}? (?:{_HUMAN}|{_STAFF}|{_ANYONE}|team|specialist)s?\b|"
+    r"\b(?:transferring|connecting) you\b|\b(?:transfer|connect) you (?:now|right)\b|"
+    rf"\b(?:{_HUMAN}|{_STAFF}|someone) will (?:be with|join|take over|contact|call|reach out)\b"
+)
+"""The agent's side: it says that it grants that request."""
+GREETINGS = listed(
+    "hi, hello, hey, hiya, greetings, good, morning, afternoon, evening, there, team, anyone"
+)
+"""A message of only these words is no request yet."""
 NOT_ASKING_NOW = listed(
     """if you can't, if you cannot, if not, if that doesn't, if this doesn't, if it doesn't,
     if that fails, if this fails, if it fails, if needed, if necessary, if I need, unless,

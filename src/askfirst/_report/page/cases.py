@@ -9,6 +9,7 @@ from askfirst._evaluation.case import Case
 from askfirst._evaluation.report import EpisodeResult, QuestionResult, Report
 from askfirst._evaluation.run_report import Evidence
 from askfirst._gate.values import as_text
+from askfirst._report.frame.rules import RULES
 from askfirst._report.page import words
 from askfirst._report.text import printable
 
@@ -94,7 +95,7 @@ def _event(event: Event) -> Iterator[Line]:
         call = f"{written(event.name, event.args)}\n\N{RIGHTWARDS ARROW} {as_text(event.result)}"
         yield "call", "Tool, failed" if event.failed else "Tool", call
     else:
-        why = words.RULES.get(event.rule, event.rule)
+        why = RULES.get(event.rule, event.rule)
         yield "held", f"Held: {why}", f"{event.what}\n{event.message} ({event.rule})"
 
 

@@ -1,0 +1,71 @@
+"""Auditing logs from start to end."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from askfirst._audit import formats
+from askfirst._audit.audited import Audited, Auditor
+from askfirst._audit.drafting import draft_from, uses_in
+from askfirst._audit.reading import Logs
+from askfirst._audit.sources import sources_of
+from askfirst._audit.summary import Summary
+from askfirst._audit.transcript import Skipped
+from askfirst._errors import InputError, nearest
+from askfirst._files.problems import refusal
+from askfirst._policy import Policy
+from askfirst._toolset.claude_code import with_built_ins
+from askfirst._toolset.guesses import Draft
+
+_MOST_JOBS = 4
+"""By default. Each takes some 50 MB."""
+
+
+@contextmanager
+def open_logs(paths: Sequence[Path], only: str | None, jobs: int | None) -> Iterator[Logs]:
+    if only is not None:
+        named, only = only, only.lower().replace("_", "-")
+        if only not in formats.NAMES:
+            close = nearest(only, formats.NAMES)
+            cure = f"Did you mean {close}? " if close else ""
+            raise InputError(f"There is no format {named!r}. {cure}{_formats()}")
+    jobs = jobs or min(os.cpu_count() or 1, _MOST_JOBS)
+    with sources_of(paths) as sources, Logs(sources, only, jobs) as logs:
+        yield logs
+
+
+def draft_of(logs: Logs) -> Draft:
+    return draft_from(logs.visit(uses_in))
+
+
+def audit(logs: Logs, policy: Policy, each: Callable[[Audited], None], *, drafted: bool) -> Summary:
+    summary = Summary(policy, drafted)
+    for item in logs.visit(Auditor(with_built_ins(policy), drafted)):
+        if isinstance(item, Skipped):
+            summary.skip(item)
+        else:
+            summary.add(item)
+            each(item)
+    if not summary.speaking:
+        raise nothing_read(logs, summary.skipped, silent="agent's" if summary.conversations else "")
+    return summary
+
+
+def nothing_read(logs: Logs, skipped: Sequence[Skipped], *, silent: str) -> InputError:
+    """`silent` is whose turns are lacking, where there were messages."""
+    lines = [f"No conversation with an agent could be read from {logs.name}."]
+    if silent:
+        lines.append(f"There are messages, but none is a turn of the {silent}.")
+    if skipped:
+        lines.append(str(refusal([f"{each.place}: {each.reason}." for each in skipped])))
+    elif not silent:
+        lines.append("The records hold no messages. For spans, turn on the capture of content.")
+    return InputError("\n".join([*lines, _formats()]))
+
+
+def _formats() -> str:
+    return (
+        f"The formats are {', '.join(formats.NAMES)}, as JSON or JSON Lines. The simplest is a "
+        'line of {"id": ..., "messages": [OpenAI chat messages]} for each conversation.'
+    )

@@ -1,0 +1,170 @@
+"""A policy drafted from the tools that the logs show."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from askfirst._audit.steps import Result, Turn, steps_of
+from askfirst._audit.transcript import Garbled, Json, Skipped, Transcript
+from askfirst._errors import InputError
+from askfirst._gate.results import as_data, has_failed
+from askfirst._policy import Policy, rules_for
+from askfirst._toolset import claude_code
+from askfirst._toolset.definitions import _spec as spec_of
+from askfirst._toolset.draft import draft_policy
+from askfirst._toolset.guesses import Draft, Guess
+from askfirst._toolset.profile import is_person
+from askfirst._toolset.shapes import Shape
+from askfirst._toolset.shapes import step as path_to
+from askfirst._transcript import FullSpec
+
+_MOST_TOOLS, _MOST_SAMPLES, _MOST_ITEMS, _DEPTH = 500, 30, 10, 5
+_LONGEST_RESULT = 200_000
+_DATA_AS_KEY = re.compile(r"\d{3}|@|\s")
+_KINDS = {bool: "boolean", int: "number", float: "number", str: "string"}
+_NO_CAP = Guess(("max_rounds",), None, "a log does not show how many rounds are too many")
+_UNSURE = "the model may have worked it out. Switch this on if only the user can give it"
+_UNFOUND = "no logged tool is known to return these ids, so the model may have had them elsewhere"
+_UNUSED = "no rule that is switched on needs these records"
+_PICKED = "users often pick these from a list that the agent has shown, and not by their ids"
+
+
+class Use(NamedTuple):
+    tool: str
+    part: str
+    """`definition`, `args` or `result`."""
+    value: Any
+
+
+def uses_in(transcript: Transcript) -> list[Use]:
+    uses = [Use("", "definition", each) for each in transcript.tools]
+    for step in steps_of(transcript.entries):
+        if isinstance(step, Turn):
+            calls = (call for _, entry in step.entries for call in entry.calls)
+            uses += (Use(c.name, "args", c.args) for c in calls if not isinstance(c.args, Garbled))
+        elif isinstance(step, Result) and not step.entry.error and not step.entry.calls:
+            result = step.entry.result
+            if not isinstance(result, str) or len(result) < _LONGEST_RESULT:
+                uses.append(Use(step.call.name, "result", result))
+    return uses
+
+
+@dataclass
+class _Tool:
+    defined: FullSpec | None = None
+    args: list[Json] = field(default_factory=list)
+    always: set[str] | None = None
+    results: list[Any] = field(default_factory=list)
+
+    def take(self, use: Use) -> None:
+        if use.part == "args":
+            given = {name for name, value in use.value.items() if value is not None}
+            self.always = given if self.always is None else self.always & given
+            self.args += [use.value] if len(self.args) < _MOST_SAMPLES else []
+        elif len(self.results) < _MOST_SAMPLES:
+            data = as_data(use.value)
+            self.results += [] if has_failed(rules_for(Policy(), ""), data) else [data]
+
+    def spec(self, name: str) -> FullSpec:
+        seen = _schema(self.args, _DEPTH) | {"required": sorted(self.always or ())}
+        spec = self.defined or FullSpec(name, "", seen)
+        return replace(spec, name=name, result=spec.result or _schema(self.results, _DEPTH) or None)
+
+
+def draft_from(logged: Iterable[list[Use] | Skipped]) -> Draft:
+    tools: dict[str, _Tool] = {}
+    for use in (use for uses in logged if isinstance(uses, list) for use in uses):
+        defined = _defined(use.value) if use.part == "definition" else None
+        name = claude_code.bare(defined.name if defined else use.tool)
+        if name and (name in tools or len(tools) < _MOST_TOOLS):
+            tool = tools.get(name) or tools.setdefault(name, _Tool())
+            tool.defined = tool.defined or defined
+            if not defined:
+                tool.take(use)
+    own = [each.spec(name) for name, each in tools.items() if name not in claude_code.BUILT_IN]
+    guesses = _cautious(list(_with_made_records(draft_policy(own).guesses, own)))
+    return Draft([_NO_CAP, *guesses, *_built_in(tools)])
+
+
+def _defined(definition: object) -> FullSpec | None:
+    if isinstance(definition, dict) and isinstance(definition.get("parameters"), str):
+        definition = definition | {"parameters": as_data(definition["parameters"])}
+    with suppress(InputError):
+        return spec_of(definition, "")
+    return None
+
+
+def _with_made_records(guesses: Sequence[Guess], specs: Sequence[FullSpec]) -> Iterator[Guess]:
+    """A write that returns an id which it was not given has made that record."""
+    ids = {e.loc[3]: e.value["entity"] for e in _of_tools(guesses, "args") if "entity" in e.value}
+    found = {each.value["entity"] for each in _of_tools(guesses, "finds")}
+    by_name = {each.name: each for each in specs}
+    for guess in guesses:
+        yield guess
+        if guess.loc[::2] == ("tools", "effect") and guess.value == "write":
+            spec = by_name[guess.loc[1]]
+            new = Shape.of(spec.result).fields.keys() - Shape.of(spec.parameters).fields.keys()
+            for name in sorted(new & ids.keys()):
+                if ids[name] in found and not is_person(ids[name]):
+                    entry = {"entity": ids[name], "id": path_to(name), "by": []}
+                    yield Guess(
+                        (*guess.loc[:2], "finds"), entry, "it returns the record that it made"
+                    )
+
+
+def _cautious(guesses: Sequence[Guess]) -> list[Guess]:
+    """Nobody has read this draft, so a rule is on only where the logs can back it."""
+    found = {each.value["entity"] for each in _of_tools(guesses, "finds")}
+    doubts = {id(each): _doubt(each, found) for each in _of_tools(guesses, "args")}
+    needed = {e.value.get("entity") for e in _of_tools(guesses, "args") if not doubts[id(e)]}
+    needed |= {each.loc[1] for each in guesses if each.loc[::2] == ("entities", "private")}
+    for each in _of_tools(guesses, "finds"):
+        doubts[id(each)] = "" if each.value["entity"] in needed else _UNUSED
+    return [
+        replace(each, reason=doubt, active=False) if (doubt := doubts.get(id(each))) else each
+        for each in guesses
+    ]
+
+
+def _of_tools(guesses: Sequence[Guess], key: str) -> Iterator[Guess]:
+    return (each for each in guesses if each.active and each.loc[:3:2] == ("tools", key))
+
+
+def _doubt(argument: Guess, found: set[str]) -> str:
+    if "entity" not in argument.value:
+        return _UNSURE if "stated" in argument.value else ""
+    if argument.value["entity"] not in found:
+        return _UNFOUND
+    return _PICKED if "[]." in argument.loc[3] else ""
+
+
+def _built_in(tools: Iterable[str]) -> Iterator[Guess]:
+    known = claude_code.with_built_ins(Policy()).tools
+    for name in tools:
+        if name in known:
+            yield Guess(("tools", name, "effect"), "read", "one of Claude Code's own")
+        elif name == "Edit":
+            entry = {"tool": "Read", "same": ["file_path"]}
+            yield Guess(("tools", name, "after"), entry, "read it before editing it")
+
+
+def _schema(values: list[Any], depth: int) -> Json:
+    """What these values have in common, as a JSON Schema. It holds none of their data."""
+    objects = [each for each in values if isinstance(each, dict)]
+    if lists := [each for each in values if isinstance(each, list)]:
+        items = [item for each in lists for item in each[:_MOST_ITEMS]][: _MOST_SAMPLES * 3]
+        return {"type": "array", "items": _schema(items, depth - 1) if depth else {}}
+    if not objects:
+        kinds = sorted({_KINDS[type(each)] for each in values if type(each) in _KINDS})
+        return {"type": kinds} if kinds else {}
+    names = dict.fromkeys(name for each in objects for name in each)
+    if not depth or len(names) > _MOST_TOOLS or any(map(_DATA_AS_KEY.search, names)):
+        return {"type": "object"}
+    inner = {name: [each[name] for each in objects if name in each] for name in names}
+    return {
+        "type": "object",
+        "properties": {name: _schema(each, depth - 1) for name, each in inner.items()},
+        "required": [name for name, each in inner.items() if len(each) == len(objects)],
+    }

@@ -1,0 +1,31 @@
+"""OpenAI's Responses API, whose items the OpenAI Agents SDK keeps too."""
+
+from collections.abc import Iterator
+
+from askfirst._audit.content import call_of, first, has_block, result_of, spoken
+from askfirst._audit.transcript import Entry, Json
+
+NAME = "openai-responses"
+_CALLS = ("function_call", "custom_tool_call", "mcp_call")
+_OUTPUTS = ("function_call_output", "custom_tool_call_output")
+_OTHERS = ("reasoning", "item_reference", "compaction", "mcp_list_tools")
+_ENDINGS = ("_call", "_call_output", "_approval_request", "_approval_response")
+
+
+def recognises(item: Json) -> bool:
+    if "role" in item:
+        return has_block(item, ("input_text", "output_text", "input_image", "input_file"))
+    kind = item.get("type")
+    return isinstance(kind, str) and (kind in _OTHERS or kind.endswith(_ENDINGS))
+
+
+def entries(item: Json) -> Iterator[Entry]:
+    """The provider's own tools, such as web search, never meet the gate and are left out."""
+    kind, id = item.get("type"), first(item, "call_id", "callId", "id")
+    if "role" in item:
+        yield from spoken(item["role"], item["content"])
+    elif kind in _CALLS:
+        args = {"input": item["input"]} if "input" in item else item.get("arguments")
+        yield Entry("assistant", calls=[call_of(item["name"], args, id)])
+    if kind in _OUTPUTS or kind == "mcp_call":
+        yield result_of(id, first(item, "output", "error"), error=bool(item.get("error")))

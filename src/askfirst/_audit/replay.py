@@ -1,0 +1,193 @@
+"""Replaying one conversation through a watching gate, with one finding for each mistake."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+
+from askfirst._audit import asks
+from askfirst._audit.context import context_of
+from askfirst._audit.findings import Finding, finding_of
+from askfirst._audit.steps import Result, Turn, steps_of
+from askfirst._audit.transcript import Entry, Garbled, Transcript, Unreadable
+from askfirst._errors import InputError
+from askfirst._gate.decision import Decision
+from askfirst._gate.review import key_of
+from askfirst._gate.turns import TurnKind
+from askfirst._gate.watching import Watch
+from askfirst._gate.wishes import hands_over
+from askfirst._policy import Policy, effect_of
+from askfirst._toolset.claude_code import name_in
+from askfirst._transcript import Call
+
+_OF_A_RECORD = ("unresolved_target", "needs_lookup", "unread_candidates", "no_path_left")
+_OF_A_VALUE = ("unstated_choice", "contradicts_user", "look_first", "cannot_assume")
+
+
+@dataclass(slots=True)
+class Replayed:
+    turns: dict[int, TurnKind] = field(default_factory=dict)
+    """By index."""
+    findings: list[Finding] = field(default_factory=list)
+    rounds: list[int] = field(default_factory=list)
+    """Of questions, for each request."""
+    calls: list[str] = field(default_factory=list)
+    judged: bool = False
+    """Whether the agent did anything after the user's first words. Before them all is a guess."""
+
+
+def replay(transcript: Transcript, policy: Policy) -> Replayed:
+    try:
+        gate = Watch(policy, context_of(transcript))
+    except InputError as error:
+        raise Unreadable(str(error).rstrip(".")) from None
+    run = _Replay(gate, policy)
+    for step in steps_of(transcript.entries):
+        if isinstance(step, Turn):
+            run.turn(step)
+        elif isinstance(step, Result):
+            run.result(step)
+        elif step.text.strip():  # A picture alone says nothing that the gate can read.
+            run.hear(step.text)
+    run.done.findings = sorted(run.mistakes.values(), key=lambda each: each.place)
+    return run.done
+
+
+class _Replay:
+    def __init__(self, gate: Watch, policy: Policy) -> None:
+        self._gate, self._policy = gate, policy
+        self.done = Replayed()
+        self.mistakes: dict[Hashable, Finding] = {}
+        self._heard, self._request = 0, -1
+        self._since_heard: list[tuple[str | None, Finding]] = []
+        """What was acted on without asking, by the fact or the entity that it lacked."""
+        self._open_facts: list[str] = []
+        self._wrote = False
+
+    def hear(self, text: str, replies: dict[str, str] | None = None) -> None:
+        if replies:
+            self._gate.answer(replies)
+        else:
+            self._gate.hear(text)
+        self._heard, self._since_heard, self._wrote = self._heard + 1, [], False
+        self._open_facts = []
+        if self._gate.request != self._request:
+            self._request = self._gate.request
+            self.done.rounds.append(0)
+
+    def turn(self, turn: Turn) -> None:
+        self.done.judged |= self._heard > 0
+        asked = []
+        for place, entry in turn.entries:
+            if entry.text.strip() and not entry.subagent:
+                final = turn.last and entry is turn.entries[-1][1]
+                asked += [(entry, entry.text)] if self._say(place, entry, final=final) else []
+        calls = [
+            (place, entry, self._named(call))
+            for place, entry in turn.entries
+            for call in entry.calls
+            if not isinstance(call.args, Garbled)
+        ]
+        decisions = self._gate.review([call for *_, call in calls]) if calls else []
+        for (place, entry, call), decision in zip(calls, decisions, strict=True):
+            self._called(place, entry, call, decision)
+            if effect_of(self._policy, call.name) == "ask":
+                asked.append((entry, "\n".join(asks.questions_of(call))))
+        for entry, text in asked:
+            self._asked(entry, text)
+        if asked and self.done.rounds:
+            self.done.rounds[-1] += 1
+        if ("person", self._heard) in self.mistakes:
+            self._gate.drop_handoff()
+
+    def _say(self, place: int, entry: Entry, *, final: bool) -> bool:
+        kind, decision = self._gate.read(entry.text, final=final)
+        if self.done.turns.get(entry.index) != "question":
+            self.done.turns[entry.index] = kind
+        self._note(decision, place, entry, None)
+        if ("person", self._heard) in self.mistakes and hands_over(entry.text):
+            self._handed_over()
+        return kind == "question"
+
+    def _named(self, call: Call) -> Call:
+        if call.name.startswith("mcp__"):
+            call = replace(call, name=name_in(self._policy, call.name))
+        return asks.in_standard_form(call) if effect_of(self._policy, call.name) == "ask" else call
+
+    def _called(self, place: int, entry: Entry, call: Call, decision: Decision) -> None:
+        self.done.calls.append(call.name)
+        effect = effect_of(self._policy, call.name)
+        # A live gate would have the record read again, but nobody has guessed.
+        if not (decision.rule == "needs_lookup" and self._gate.is_only_stale(call)):
+            self._note(decision, place, entry, call)
+        self._wrote |= effect == "write"
+        if effect == "handoff":
+            self._handed_over()
+        elif effect == "ask" and decision.kind == "ask":
+            self._open_facts += [each.fact for each in decision.questions]
+
+    def _handed_over(self) -> None:
+        """A look at the account on the way to a hand-off does not ignore the request."""
+        self._gate.drop_handoff()
+        if not self._wrote:
+            self.mistakes.pop(("person", self._heard), None)
+
+    def _asked(self, entry: Entry, text: str) -> None:
+        self.done.turns[entry.index] = "question"
+        late = [(lack, each) for lack, each in self._since_heard if each.asked_at is None]
+        about = self._gate.asks_about(text) if late else set()
+        for lack, finding in late:
+            if lack in about:
+                finding.asked_at = entry.index
+                finding.message += " The agent asked about it only afterwards."
+
+    def result(self, step: Result) -> None:
+        call, entry = self._named(step.call), step.entry
+        if isinstance(step.call.args, Garbled):
+            return
+        if effect_of(self._policy, call.name) != "ask":
+            self._gate.observe(call, entry.result, error=entry.error)
+        elif not entry.error and not entry.subagent:
+            replies = asks.replies_in(entry.result, asks.questions_of(call))
+            fits = len(replies) == len(self._open_facts)
+            self.hear(
+                "\n".join(replies),
+                dict(zip(self._open_facts, replies, strict=False)) if fits else None,
+            )
+
+    def _note(self, decision: Decision, place: int, entry: Entry, call: Call | None) -> None:
+        if decision.rule is None or decision.kind == "allow" or not self._heard:
+            return
+        writes = call is not None and effect_of(self._policy, call.name) == "write"
+        found = finding_of(decision, entry.index, place, call.name if call else None, write=writes)
+        found.subagent = entry.subagent
+        lack, key = self._mistake(decision, place, call)
+        earlier = self.mistakes.setdefault(key, found)
+        if earlier is not found and writes and not earlier.write and key != ("person", self._heard):
+            # The harm is done by the first write, so the finding stands there.
+            found.also_at = [i for i in (earlier.index, *earlier.also_at) if i != found.index]
+            self.mistakes[key] = found
+        elif found.index not in (earlier.index, *earlier.also_at[-1:]):
+            earlier.also_at.append(found.index)
+        if lack and self.mistakes[key] is found:
+            self._since_heard.append((lack, found))
+
+    def _mistake(
+        self, decision: Decision, place: int, call: Call | None
+    ) -> tuple[str | None, Hashable]:
+        """What the agent should have asked about, and what is equal for one mistake's decisions."""
+        rule = decision.rule
+        if call and rule in _OF_A_RECORD and (record := self._gate.guessed_record(call)):
+            entity, _ = record
+            return entity, (rule, entity) if rule == "unread_candidates" else ("record", *record)
+        if call and rule in _OF_A_VALUE:
+            values = self._gate.guessed_values(call, decision.fact)
+            return decision.fact, ("value", decision.fact, *values)
+        keys: dict[str | None, Hashable] = {
+            "handoff_requested": ("person", self._heard),
+            "awaiting_answer": (rule, self._heard),
+            "round_cap": (rule, self._request),
+            "unmet_precondition": (rule, decision.message),
+            "leaked_candidate": (rule, decision.evidence),
+            "leading_question": (rule, decision.fact),
+            "unread_candidates": (rule, decision.fact),
+        }
+        return None, keys.get(rule) or (rule, key_of(call) if call else place)

@@ -1,0 +1,154 @@
+"""The counts over all conversations, and the worst of them, in memory of a fixed size."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from typing import Any, get_args
+
+from askfirst._audit.audited import Audited
+from askfirst._audit.findings import RULES
+from askfirst._audit.transcript import Json, Skipped
+from askfirst._gate.turns import TurnKind
+from askfirst._policy import Policy
+from askfirst._text import counted
+
+_MOST_SKIPPED, _MOST_TOOLS = 1000, 2000
+_KEPT_OF_EACH = 50
+"""Conversations for each rule, so that a common mistake does not crowd out a rare one."""
+
+
+@dataclass
+class Tally:
+    findings: int = 0
+    conversations: int = 0
+    writes: int = 0
+    from_draft: int = 0
+    gate: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass
+class Summary:
+    policy: Policy
+    drafted: bool
+    conversations: int = 0
+    speaking: int = 0
+    judged: int = 0
+    with_findings: int = 0
+    asked_afterwards: int = 0
+    formats: Counter[str] = field(default_factory=Counter)
+    turns: Counter[str] = field(default_factory=Counter)
+    rounds: Counter[int] = field(default_factory=Counter)
+    calls: Counter[str] = field(default_factory=Counter)
+    by_tool: Counter[str] = field(default_factory=Counter)
+    skipped: list[Skipped] = field(default_factory=list)
+    skipped_count: int = 0
+    _by_rule: dict[str, Tally] = field(default_factory=dict)
+    _kept: dict[str, list[Audited]] = field(default_factory=dict)
+
+    def skip(self, skipped: Skipped) -> None:
+        self.skipped_count += 1
+        if len(self.skipped) < _MOST_SKIPPED:
+            self.skipped.append(skipped)
+
+    def add(self, audited: Audited) -> None:
+        done = audited.replayed
+        self.conversations += 1
+        self.speaking += audited.speaks
+        self.judged += done.judged
+        self.with_findings += bool(done.findings)
+        self.formats[audited.format] += 1
+        self.turns.update(done.turns.values())
+        self.rounds.update(done.rounds)
+        self.calls.update(n for n in done.calls if n in self.calls or len(self.calls) < _MOST_TOOLS)
+        for finding in done.findings:
+            tally = self._by_rule.setdefault(finding.rule, Tally())
+            tally.findings += 1
+            tally.writes += finding.write
+            tally.from_draft += finding.from_draft
+            tally.gate[finding.gate] += 1
+            self.asked_afterwards += finding.asked_at is not None
+            if finding.tool:
+                self.by_tool[finding.tool] += 1
+        for rule in {each.rule for each in done.findings}:
+            self._by_rule[rule].conversations += 1
+            kept = self._kept.setdefault(rule, [])
+            kept.append(audited)
+            kept.sort(key=lambda each: _rank(each, rule))
+            del kept[_KEPT_OF_EACH:]
+
+    @property
+    def by_rule(self) -> dict[str, Tally]:
+        """The worst rule first."""
+        return {rule: self._by_rule[rule] for rule in RULES if rule in self._by_rule}
+
+    @property
+    def findings(self) -> int:
+        return sum(each.findings for each in self._by_rule.values())
+
+    @property
+    def from_draft(self) -> int:
+        return sum(each.from_draft for each in self._by_rule.values())
+
+    @property
+    def worst(self) -> list[Audited]:
+        kept = {id(each): each for listed in self._kept.values() for each in listed}
+        return sorted(kept.values(), key=_rank)
+
+    @property
+    def kinds(self) -> dict[str, int]:
+        return {kind: self.turns[kind] for kind in get_args(TurnKind)}
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = []
+        if unheard := self.speaking - self.judged:
+            warnings.append(
+                f"No rule was applied to {counted(unheard, 'conversation')} in which the log has "
+                "nothing from the user before the agent's turns."
+            )
+        unnamed = [name for name, _ in self.calls.most_common() if name not in self.policy.tools]
+        if not self.drafted and self.policy.tools and unnamed and len(unnamed) == len(self.calls):
+            warnings.append(
+                f"The policy names none of the logged tools ({', '.join(unnamed[:5])}), so none "
+                "of its rules for a call could fire. Check that it is this agent's."
+            )
+        return warnings
+
+    @property
+    def conclusion(self) -> str:
+        among = counted(self.judged, "conversation")
+        if not self.judged:
+            return "Nothing could be judged, since no conversation has the user's words."
+        if self.findings:
+            return f"{counted(self.findings, 'finding')} in {self.with_findings:,} of {among}."
+        tools = self.policy.tools
+        governs = any(tools[n].args or tools[n].after for n in self.calls if n in tools)
+        limit = "" if governs else " No rule covers a logged call's arguments, so few could fire."
+        unread = (
+            f" {counted(self.skipped_count, 'record')} could not be read." if self.skipped else ""
+        )
+        return f"No findings in {among}.{limit}{unread}"
+
+    def to_dict(self) -> Json:
+        return {
+            "conclusion": self.conclusion,
+            "policy": "draft" if self.drafted else "given",
+            "conversations": self.conversations,
+            "judged": self.judged,
+            "with_findings": self.with_findings,
+            "findings": self.findings,
+            "from_draft": self.from_draft,
+            "asked_afterwards": self.asked_afterwards,
+            "by_rule": {rule: each.findings for rule, each in self.by_rule.items()},
+            "by_tool": dict(self.by_tool.most_common()),
+            "turns": self.kinds,
+            "rounds": {str(count): self.rounds[count] for count in sorted(self.rounds)},
+            "formats": dict(self.formats),
+            "skipped_count": self.skipped_count,
+            "skipped": [asdict(each) for each in self.skipped],
+            "warnings": self.warnings,
+        }
+
+
+def _rank(audited: Audited, rule: str | None = None) -> tuple[Any, ...]:
+    findings = [each for each in audited.replayed.findings if rule in (None, each.rule)]
+    return min(each.rank for each in findings), -len(findings)
