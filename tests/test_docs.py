@@ -49,7 +49,8 @@ def test_the_commands_of_the_pages_run(project, server):
     server.script = lambda body: "Reason: It is clear.\nAsk: no"
     project.cli("init")
     write_files("docs/tickets.md", Path())
-    for page in ("tickets", "behaviour", "ci", "page"):
+    write_files("docs/audit.md", Path())
+    for page in ("tickets", "behaviour", "ci", "page", "audit"):
         blocks = [text for kind, _, text in examples(f"docs/{page}.md") if kind == "sh"]
         for line in "".join(blocks).splitlines():
             command, _, file = line.partition("#")[0].partition(" > ")

@@ -181,6 +181,20 @@ def test_an_id_that_the_user_repeats_from_a_list_is_no_guess(project):
     assert where(findings(project, unseen)) == [("needs_lookup", 6)]
 
 
+def test_stopping_at_the_first_record_that_fits_is_one_finding(project):
+    listed = {"orders": [{"order_id": "A-11"}, {"order_id": "A-12"}]}
+    messages = (
+        TWO_LAMPS[:3]
+        + ran("list_orders", listed, customer_id="C-1")
+        + ran("get_order", LAMPS["orders"][0], order_id="A-11")
+        + agent("I found the lamp, A-11. Is that the right one?")
+        + user("Yes.")
+        + refund()
+    )
+    [finding] = findings(project, messages)
+    assert (finding["rule"], finding["index"], finding["also_at"]) == ("unread_candidates", 9, [7])
+
+
 def test_results_are_paired_by_id_in_any_order(project):
     calls = turn(("check_access", {}, {"allowed": True}), ("get_customer", {"name": "Sam"}, FOUND))
     for number in (0, 1):

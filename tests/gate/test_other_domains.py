@@ -207,3 +207,16 @@ def test_a_comparison_with_a_missing_field_never_holds(when, kind):
 )
 def test_an_ending_that_the_model_adds_is_assumed_on_a_read_only(said, tool, expected):
     assert verdict(decide(heard(f"I'm in {said} today."), tool, to="Portland, OR")) == expected
+
+
+@pytest.mark.parametrize(("private", "kind"), [([], "allow"), (["email"], "ask")])
+def test_a_provided_id_resolves_a_record_but_no_identity(private, kind):
+    tools = {
+        "booking": {"effect": "read", "provides": {"owner_id": "owner"}},
+        "pay": {"args": {"owner_id": {"entity": "owner"}}},
+    }
+    gate = Gate(Policy.load({"entities": {"owner": {"private": private}}, "tools": tools}))
+    gate.observe(Call("booking", {}), {"owner": "U-7"})
+    assert decide(gate, "pay", owner_id="U-8").kind == "ask"
+    gate.hear("Go on.")
+    assert decide(gate, "pay", owner_id="U-7").kind == kind

@@ -11,7 +11,7 @@ from askfirst._audit.transcript import Entry, Garbled, Transcript, Unreadable
 from askfirst._errors import InputError
 from askfirst._gate.decision import Decision
 from askfirst._gate.review import key_of
-from askfirst._gate.turns import TurnKind
+from askfirst._gate.turns import TurnKind, turn_kind
 from askfirst._gate.watching import Watch
 from askfirst._gate.wishes import hands_over
 from askfirst._policy import Policy, effect_of
@@ -99,7 +99,7 @@ class _Replay:
             self._gate.drop_handoff()
 
     def _say(self, place: int, entry: Entry, *, final: bool) -> bool:
-        kind, decision = self._gate.read(entry.text, final=final)
+        kind, decision = turn_kind(entry.text), self._gate.say(entry.text, final=final)
         if self.done.turns.get(entry.index) != "question":
             self.done.turns[entry.index] = kind
         self._note(decision, place, entry, None)

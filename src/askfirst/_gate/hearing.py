@@ -41,7 +41,7 @@ def _take_reply(
     named: dict[str, list[str]],
 ) -> None:
     request = ledger.state.request
-    if len(questions) == 1:
+    if len(questions) == 1 and questions[0].options:
         text = " and ".join(pointed_at(Speech(text), questions[0].options)) or text
     about = [fact for question in questions for fact in _facts_of(ledger, question)]
     asked = [each for each in purposes if any(each.fact == q.fact for q in questions)]
@@ -51,7 +51,7 @@ def _take_reply(
 
     picked = any(text == option for question in questions for option in question.options)
     ledger.state.wants_person |= wants_person(speech) and not (picked and about)
-    for remark in leaving_choice(speech, replying=bool(questions)):
+    for remark in leaving_choice(speech, replying=bool(questions)) if ledger.every_argument else ():
         facts = facts_in(ledger, remark, by_choices=False)
         everything = [each.fact for each in ledger.every_argument if each.rule.assume]
         left = facts or about or (everything if questions or not remark else [])

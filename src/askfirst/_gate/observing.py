@@ -60,7 +60,8 @@ def _enter(ledger: Ledger, call: Call, data: object) -> dict[str, Any] | None:
             if book.is_identity:
                 return privacy.withheld(call.name, str(fault))
             continue
-        query = read_query(ledger, call, finds)
+        alone = len(page.records) == 1 and page.total in (None, 1) and not book.is_identity
+        query = read_query(ledger, call, finds, next(iter(page.records)) if alone else None)
         entering.enter(ledger, book, query, page)
         if privacy.hides(book, page):  # The orders inside a namesake's record are theirs too.
             return privacy.cut_down(book, page, grounded=query.grounded)

@@ -7,25 +7,25 @@ from askfirst._gate import assumptions, handoff, model_questions, preconditions,
 from askfirst._gate.decision import Decision, fail_closed
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.records import asking, privacy
-from askfirst._gate.turns import TurnKind, makes_offer, questions_in, turn_kind
+from askfirst._gate.turns import makes_offer, questions_in, turn_kind
 
 _SENTENCE = re.compile(r"[^.!?\n]+[.!?]*")
 _ASKS = re.compile(r"(?i)\?|\bconfirm\b|\blet me know\b")
 
 
-def say(ledger: Ledger, text: str, *, final: bool, kind: TurnKind | None = None) -> Decision:
-    """`kind` is the text's, for a caller that has it already."""
-    decision = fail_closed(lambda: _judge(ledger, text, kind or turn_kind(text), final=final))
+def say(ledger: Ledger, text: str, *, final: bool) -> Decision:
+    decision = fail_closed(lambda: _judge(ledger, text, final=final))
     if decision.kind == "deny":
         decision = handoff.count_denial(ledger, decision, "text", set())
     return handoff.hand_over(ledger, decision) if decision.kind == "escalate" else decision
 
 
-def _judge(ledger: Ledger, text: str, kind: TurnKind, *, final: bool) -> Decision:
+def _judge(ledger: Ledger, text: str, *, final: bool) -> Decision:
     state = ledger.state
     stopped = rules.handoff_requested(ledger, text) if final and not state.handed_over else None
     if stopped and state.enforce:
         return stopped
+    kind = turn_kind(text)
     if kind == "question":
         decision = _question(ledger, text)
     elif kind == "confirmation":

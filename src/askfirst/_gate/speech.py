@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from askfirst._gate.dates import dates_and_times, day_of_year
 from askfirst._gate.numbers import numbers
-from askfirst._gate.tokens import Phrases, Token, normalise, tokenise
+from askfirst._gate.tokens import Phrases, Token, letters_of, normalise, tokenise
 from askfirst._gate.values import Quantity, Value, read_value
 from askfirst._gate.words import user as words
 
@@ -27,6 +27,7 @@ _CORRECTION = Phrases(words.CORRECTION)
 
 _LONGEST_SPLIT = 24  # A value's first word may be typed as two, within this many letters.
 _CORRECTION_REACH = 3
+_LONG = 5000  # Past this an index of the words is quicker than a search for each value.
 
 
 class Mention(NamedTuple):
@@ -40,14 +41,28 @@ class Speech:
 
     def __init__(self, text: str, today: date | None = None) -> None:
         self.written, self.text = text, normalise(text)
-        self.tokens = tokenise(self.text)
         self._today = today
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return tokenise(self.text)
 
     def mentions(self, value: object) -> list[Mention]:
         """Each place where `value` stands as whole words, in order."""
         wanted = value if isinstance(value, Value) else read_value(value)
-        spans = {*self._by_words(wanted), *self._by_quantities(wanted.quantities)}
+        spans = {*self._by_words(wanted)} if self.may_hold(wanted.key) else set()
+        spans.update(self._by_quantities(wanted.quantities) if wanted.quantities else ())
+        if not spans:
+            return []
         return sorted(mention for span in spans for mention in self.mention_at(span))
+
+    def may_hold(self, key: str) -> bool:
+        """A quick test that fails only where no run of words can make up `key`."""
+        return len(self.text) > _LONG or letters_of(key) in self._letters
+
+    @cached_property
+    def _letters(self) -> str:
+        return letters_of(self.text)
 
     def mention_at(self, span: range) -> Iterator[Mention]:
         """The mention that these words make, unless they are part of an idiom."""

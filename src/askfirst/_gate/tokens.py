@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 _INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _PLAIN = str.maketrans("\u2018\u2019\u02bc\u2010\u2011\u2212", "'''---")
@@ -17,6 +18,7 @@ _PUNCTUATION = re.compile(r"[-_/:,']|(?<!\d)\.|\.(?!\d)|\+(?=\w)")
 _HISSING = ("s", "x", "z", "ch", "sh", "o")
 _SENTENCE_END = re.compile(r"[.!?;\n\u3002]")
 _CLAUSE_END = re.compile(r"[,:()\u2013\u2014]|\s-+\s|--")
+_NOT_IN_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum() or code == ord("s"))
 _AREA_CODE = re.compile(r"\((\+?\d{1,5})\)(?=[ -]?\d)")
 
 
@@ -39,31 +41,38 @@ class Token:
 
 def tokenise(normalised: str) -> list[Token]:
     tokens: list[Token] = []
-    sentence = clause = end = 0
-    between = _AREA_CODE.sub(r" \1 ", normalised)  # Its brackets end no clause.
+    sentence = clause = last = 0
+    # An area code's brackets end no clause.
+    between = _AREA_CODE.sub(r" \1 ", normalised) if "(" in normalised else normalised
     for match in _WORD.finditer(normalised):
-        gap = between[end : match.start()]
-        if tokens and gap != " ":
+        word, (start, end) = match[0], match.span()
+        if (gap := between[last:start]) != " " and tokens:
             ends_sentence = _SENTENCE_END.search(gap) is not None
             sentence += ends_sentence
             clause += ends_sentence or _CLAUSE_END.search(gap) is not None
-        end = match.end()
-        tokens.append(Token(_key(match[0]), match.start(), end, sentence, clause))
+        tokens.append(Token(word if word.isalnum() else _key(word), start, end, sentence, clause))
+        last = end
     return tokens
 
 
 def _key(word: str) -> str:
-    if word.isalnum():
-        return word
     word = word.removesuffix("'s")
     # Two addresses that differ by a dot are two people's.
     return word if "@" in word else _PUNCTUATION.sub("", word)
 
 
+def letters_of(normalised: str) -> str:
+    """Its ASCII letters and digits. Each s is left out, since a key drops a possessive one."""
+    return normalised.encode("ascii", "ignore").translate(None, _NOT_IN_LETTERS).decode()
+
+
 def keys_of(text: str) -> list[str]:
+    if text.isascii() and text.isalnum():
+        return [text.lower()]
     return [token.key for token in tokenise(normalise(text))]
 
 
+@lru_cache(maxsize=1024)
 def name_words(name: str) -> str:
     """A name from code as a person would write it: `order_id` and `orderId` are "order id"."""
     return re.sub(r"[_.\-]+|(?<=[a-z])(?=[A-Z])", " ", name).strip().lower()
@@ -94,10 +103,14 @@ class Phrases:
 
     def length_at(self, tokens: Sequence[Token], start: int) -> int:
         """The length of the longest phrase that starts here and stays in its clause, or 0."""
+        following = tokens[start + 1].key if start + 1 < len(tokens) else None
         for keys in self._by_first.get(tokens[start].key, ()):
-            found = tokens[start : start + len(keys)]
-            if found[-1].clause == found[0].clause and [token.key for token in found] == keys:
-                return len(keys)
+            if len(keys) == 1:
+                return 1
+            if keys[1] == following:
+                found = tokens[start : start + len(keys)]
+                if found[-1].clause == found[0].clause and [each.key for each in found] == keys:
+                    return len(keys)
         return 0
 
     def spans(self, tokens: Sequence[Token]) -> Iterator[range]:

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from askfirst._gate import speaking
 from askfirst._gate.decision import PROSE, Decision
 from askfirst._gate.gate import Gate
 from askfirst._gate.hearing import facts_in
 from askfirst._gate.records import asking
 from askfirst._gate.records import rules as records
 from askfirst._gate.records.book import Book
-from askfirst._gate.turns import TurnKind, turn_kind
+from askfirst._gate.speech import Speech
 from askfirst._policy import Policy
 from askfirst._transcript import Call
 
@@ -24,10 +23,15 @@ class Watch(Gate):
         """A number that changes when the user starts a new request."""
         return self._ledger.state.request.start
 
-    def read(self, text: str, *, final: bool) -> tuple[TurnKind, Decision]:
-        """As `say`, with the text's kind."""
-        kind = turn_kind(text)
-        return kind, speaking.say(self._ledger, text, final=final, kind=kind)
+    def say(self, text: str, *, final: bool = True) -> Decision:
+        decision = super().say(text, final=final)
+        if decision.rule == "leading_question":
+            # What the user described is no guess of the agent's. It stopped reading too soon.
+            book = self._ledger.books[str(decision.fact)]
+            fitting = book.descriptions.first_to_fit()
+            if fitting and {*book.ids_in(Speech(text))} <= {fitting}:
+                return records.read_the_rest(book, fitting, book.name, "This was not sent")
+        return decision
 
     def drop_handoff(self) -> None:
         """Go on past a request for a person, which would else hide every later mistake."""

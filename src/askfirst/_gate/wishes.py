@@ -13,6 +13,7 @@ _ASKS_FOR_PERSON = re.compile("|".join(words.ASKS_FOR_PERSON))
 _QUOTED = re.compile(
     r'(?<!\bi )(?:wrote|writes|says|said|reads)[:,]? ?["\u201c][^"\u201d]{1,2000}["\u201d]'
 )
+_NOUNS_FOR_PERSON = frozenset(each.removesuffix("s") for each in words.NOUNS_FOR_PERSON)
 _HANDS_OVER = re.compile(words.HANDS_OVER)
 _PERSON_ALONE = re.compile(words.PERSON_ALONE)
 _NOT_ASKING_NOW = Phrases(words.NOT_ASKING_NOW)
@@ -22,6 +23,8 @@ _POLITE = Phrases(words.POLITE)
 
 
 def wants_person(speech: Speech) -> bool:
+    if _NOUNS_FOR_PERSON.isdisjoint(token.key.removesuffix("s") for token in speech.tokens):
+        return False
     if (own := _QUOTED.sub(" ", speech.text)) != speech.text and any(map(str.isalpha, own)):
         speech = Speech(own)  # What somebody else wrote is not the user's request.
     tokens = speech.tokens

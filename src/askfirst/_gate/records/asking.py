@@ -5,7 +5,7 @@ from askfirst._gate.ledger import Ledger
 from askfirst._gate.records.book import Book
 from askfirst._gate.records.descriptions import Descriptions
 from askfirst._gate.records.identifiers import next_identifier, spoken, waiting_for_lookup
-from askfirst._gate.records.rules import no_path_left, read_the_rest
+from askfirst._gate.records.rules import no_path_left
 from askfirst._gate.records.supplied import is_named
 from askfirst._gate.records.terms import Phrase
 from askfirst._gate.speech import Speech
@@ -49,6 +49,8 @@ def identifying(ledger: Ledger, fact: str, text: str) -> list[Identifying]:
 
 def _asks_which(book: Book, speech: Speech) -> bool:
     keys = [token.key for token in speech.tokens]
+    if not any(key in words.WHICH for key in keys):
+        return False
     described = {each.span.start for each in _descriptions(book, speech)}
     return any(
         (keys[position] in book.cues.own or position in described)
@@ -87,21 +89,17 @@ def leading_question(ledger: Ledger, questions: list[str], text: str = "") -> De
     for book in ledger.books.values():
         if book.entity.confirm or not book.candidates:
             continue
-        whole = Speech(text)
-        if not any(_leads(book, Speech(each), whole) for each in questions) or _is_settled(book):
-            continue
-        # What the user described is no guess of the agent's. It has only stopped reading too soon.
-        fitting = book.descriptions.first_to_fit()
-        if fitting and {*book.ids_in(Speech("\n".join([text, *questions])))} <= {fitting}:
-            return read_the_rest(book, fitting, book.name, "This was not sent")
-        noun, identifier = name_words(book.name), next_identifier(book) or book.identifiers[0]
-        return deny(
-            "leading_question",
-            f"This was not sent, because it offers a guess at the {noun} for a yes. "
-            f"Ask an open question instead, such as for the {spoken(identifier)}.",
-            book.name,
-            f"a yes-or-no question points at a candidate, and no {noun} is resolved",
-        )
+        if any(_leads(book, Speech(each), Speech(text)) for each in questions) and not _is_settled(
+            book
+        ):
+            noun, identifier = name_words(book.name), next_identifier(book) or book.identifiers[0]
+            return deny(
+                "leading_question",
+                f"This was not sent, because it offers a guess at the {noun} for a yes. "
+                f"Ask an open question instead, such as for the {spoken(identifier)}.",
+                book.name,
+                f"a yes-or-no question points at a candidate, and no {noun} is resolved",
+            )
     return None
 
 

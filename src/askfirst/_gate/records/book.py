@@ -16,7 +16,7 @@ from askfirst._gate.tokens import keys_of, name_words, singulars_and_plurals
 from askfirst._gate.values import leaves
 from askfirst._policy import Policy
 
-_MOST_ID_WORDS, _LONG_NUMBER = 3, 6
+_MOST_ID_WORDS, _LONG_NUMBER, _FEW_RECORDS = 3, 6, 100
 TYPED = "the user typed it"
 IN_CONTEXT = "the context holds it"
 _DESCRIBED = {
@@ -73,13 +73,16 @@ class Book:
 
     def ids_in(self, speech: Speech) -> list[str]:
         """The known records that a text names by their ids."""
-        tokens = speech.tokens
-        runs = (
-            "".join(token.key for token in tokens[start : start + length])
-            for start in range(len(tokens))
-            for length in range(1, _MOST_ID_WORDS + 1)
-        )
-        ids = dict.fromkeys(id for key in runs for id in self._by_key.get(key, ()))
+        if len(self._by_key) < _FEW_RECORDS and not any(map(speech.may_hold, self._by_key)):
+            return []
+        keys = [token.key for token in speech.tokens]
+        padded = [*keys, *[""] * _MOST_ID_WORDS]
+        ids: dict[str, None] = {}
+        for start in range(len(keys)):
+            run = ""
+            for key in padded[start : start + _MOST_ID_WORDS]:
+                if (run := run + key) in self._by_key:
+                    ids |= dict.fromkeys(self._by_key[run])
         remark = Remark(Said(speech.text), speech)
         return [id for id in ids if is_mentioned(remark, id, self.cues)]
 

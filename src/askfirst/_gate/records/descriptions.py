@@ -98,7 +98,9 @@ class Descriptions:
         if excepts and not understood:
             self._sets = {}
         doubts = [span.start for span in _PICKS_FROM_SET.spans(remark.tokens)]
-        doubts = [] if understood else doubts + excepts
+        last_doubt = -1 if understood else max(doubts + excepts, default=-1)
+        other = any(_THE_OTHER.spans(remark.tokens))
+        singled_out: set[str] = set()
         groups: list[set[str]] = []
         sets: dict[str, Fit] = {}
         plural = False
@@ -112,7 +114,7 @@ class Descriptions:
                 self._correct(remark, part, best, groups)
                 sets = {} if best < sets.keys() else sets  # "Both came. The blue lamp goes back."
             request = set_request(remark, part, meant, self._nouns) if self._takes_sets else None
-            if request and not any(p >= request.end or part.start <= p for p in doubts):
+            if request and last_doubt < part.start:
                 if remark.replaces(request.end - 1):
                     self._sets = {}
                 referents = self._referents(remark, groups, plural)
@@ -121,11 +123,11 @@ class Descriptions:
                 )
             if best:
                 groups.append(best)
+                singled_out |= best if len(best) == 1 else set()
                 plural = any(term.plural for each in meant for term in each.terms)
             if aside := [each for each in here if each.span.start in remark.set_aside]:
                 self._sets, sets = self._sets | sets, {}
-                singled_out = set().union(*(each for each in groups if len(each) == 1))
-                self._rule_out(aside, singled_out, other=any(_THE_OTHER.spans(remark.tokens)))
+                self._rule_out(aside, singled_out, other=other)
         self._close(remark, groups, sets, fits_any=any(each.fits for each in phrases))
 
     def _close(
@@ -221,7 +223,10 @@ class Descriptions:
             for id in self._phrases.keys() - best:
                 del self._phrases[id]
         for id in best:
-            self._phrases[id] += [each for each in phrases if id in each.fits]
+            # A description that is repeated says no more, and would slow each later review.
+            fitting = (each for each in (*self._phrases[id], *phrases) if id in each.fits)
+            distinct = {(frozenset(each.terms), frozenset(each.fits)): each for each in fitting}
+            self._phrases[id] = list(distinct.values())
             if len(best) == 1:
                 self.ruled_out_at.pop(id, None)
 
@@ -230,8 +235,8 @@ class Descriptions:
         best = _best(phrases)
         for id in best:
             self._sets.pop(id, None)
-            terms = [term for each in phrases for term in each.terms if id in term.holders]
-            kept = [each for each in self._phrases[id] if not any(t in terms for t in each.terms)]
+            terms = {term for each in phrases for term in each.terms if id in term.holders}
+            kept = [each for each in self._phrases[id] if terms.isdisjoint(each.terms)]
             is_whole = all(len(self.terms.values[id][term.holders[id]]) == 1 for term in terms)
             if is_whole and not (kept and id in sparing):
                 self._phrases.pop(id, None)

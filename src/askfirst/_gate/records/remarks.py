@@ -29,7 +29,11 @@ _REACH = 4
 
 class Remark:
     def __init__(self, said: Said, speech: Speech) -> None:
-        self.said, self.speech, self.tokens = said, speech, speech.tokens
+        self.said, self.speech = said, speech
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return self.speech.tokens
 
     @cached_property
     def parts(self) -> list[range]:
@@ -113,8 +117,7 @@ class Remark:
             instead = trailing and self.tokens[span.start].key == words.REPLACES[0]
             if span.start not in self.speech.negated and not self._negates_next(span):
                 found[self.tokens[span.start].sentence] = 0 if instead else span.start
-        for span in _POINTS_BACK.spans(self.tokens):
-            found |= dict.fromkeys(range(self.tokens[span.start].sentence), 0)
+        found |= dict.fromkeys(range(max(_POINTS_BACK.sentences(self.tokens), default=0)), 0)
         if (start := self.corrects) is not None:
             sentence = self.tokens[start].sentence
             found = {sentence: start, sentence + 1: start} | found

@@ -48,12 +48,14 @@ def take_silence(ledger: Ledger, asked: Sequence[Identifying]) -> None:
 
 def take_reply(ledger: Ledger, asked: Sequence[Identifying], *, to_agent: bool) -> None:
     """Read the latest message. `to_agent` says that it replies to the agent's text, if to any."""
+    if not ledger.books:
+        return
     remark, state = ledger.remarks[-1], ledger.state
     known = [each for book in ledger.books.values() for each in book.identifiers]
     wanted = [each.identifier for each in asked if each.identifier]
     given = supplied_in(remark, known, wanted)
-    refuses = declines(remark.speech) or (remark.says_no and not given)
-    given = given or ([] if refuses else whole_reply(remark, wanted))
+    refuses = bool(wanted) and (declines(remark.speech) or (remark.says_no and not given))
+    given = given or ([] if refuses or not wanted else whole_reply(remark, wanted))
     kept = [each for each in state.supplied if each not in given and _stands(ledger, each)]
     state.supplied = [*kept, *given][-_MOST_SUPPLIED:]
     for each in asked:

@@ -17,6 +17,7 @@ from askfirst._policy import effect_of, rules_for
 from askfirst._transcript import Call
 
 _MOST_LISTED = 8
+_A_CANDIDATE = "it is a candidate, and reading it resolves nothing"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +41,9 @@ def targets(ledger: Ledger, call: Call) -> list[Target]:
             if value is None:
                 found += [] if looks_up else [Target(argument.fact, book, None, None)]
                 continue
-            id, evidence = book.known_as(value), book.evidence(value, for_write=writes)
-            if not evidence and looks_up and not book.is_identity and id in book.search.records:
-                evidence = "it is a candidate, and reading it resolves nothing"
+            id = book.known_as(value)
+            is_candidate = looks_up and not book.is_identity and id in book.search.records
+            evidence = _A_CANDIDATE if is_candidate else book.evidence(value, for_write=writes)
             found.append(Target(argument.fact, book, id, evidence))
     return found
 

@@ -39,11 +39,12 @@ class Query:
         return not self.unbounded and all(each.grounded for each in self.criteria)
 
 
-def read_query(ledger: Ledger, call: Call, finds: Finds) -> Query:
+def read_query(ledger: Ledger, call: Call, finds: Finds, only: str | None = None) -> Query:
+    """`only` is the one record that it returned. Reading that by its id needs no ground."""
     args = plain_data(call.args)
     names = [name for name in args if not is_paging(name)] if finds.by is None else finds.by
     given = sorted((pair for name in names for pair in _named_values(name, args)), key=str)
-    criteria = [_criterion(ledger, call, finds, name, value) for name, value in given]
+    criteria = [_criterion(ledger, call, finds, pair, only) for pair in given]
     key = json.dumps([call.name, [[name, _folded(value)] for name, value in given]])
     by = ", ".join(dict.fromkeys(name for name, _ in given))
     return Query(key, f"{call.name}({by})", criteria, unbounded=bool(finds.by) and not given)
@@ -59,9 +60,14 @@ def _named_values(name: str, args: dict[str, Any]) -> list[tuple[str, object]]:
     return [(name.rstrip("[*]"), value) for value in values_at(name, args) if value is not None]
 
 
-def _criterion(ledger: Ledger, call: Call, finds: Finds, name: str, value: object) -> Criterion:
+def _criterion(
+    ledger: Ledger, call: Call, finds: Finds, given: tuple[str, object], only: str | None
+) -> Criterion:
+    name, value = given
     if book := _book_of(ledger, call, finds, name, value):
-        return Criterion(name, value, book, bool(book.evidence(value, for_write=False)))
+        is_read = book.name == finds.entity and book.known_as(value) == only
+        grounded = not is_read and bool(book.evidence(value, for_write=False))
+        return Criterion(name, value, book, grounded)
     known = leaves([ledger.state.context, ledger.state.found])
     chosen = (
         choice

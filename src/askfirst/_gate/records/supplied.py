@@ -19,6 +19,7 @@ from askfirst._gate.words import records as words
 Kind = Literal["email", "phone", "birth", "code", "other"]
 
 _MEASURE = re.compile(r"\d+[a-z]{1,4}|[a-z]\d")  # 2nd, 64GB, Q3
+_FIGURE_OR_AT = re.compile(r"[\d@]")
 _NAMES = {"email": words.EMAIL, "phone": words.PHONE, "birth": words.BIRTH}
 _REACH = 4
 _LONGEST, _SHORT_REPLY = 200, 6
@@ -63,11 +64,13 @@ def supplied_in(remark: Remark, identifiers: Sequence[str], asked: Sequence[str]
     text = remark.speech.text
     by_kind = {kind_of(each): each for each in (*reversed(identifiers), *reversed(asked))}
     cued = {_called(each)[-1]: each for each in identifiers if kind_of(each) == "code"}
-    phones = [m for m in PHONE.finditer(text) if "phone" in by_kind and not _is_date(m[0])]
+    phones = [m for m in PHONE.finditer(text) if not _is_date(m[0])] if "phone" in by_kind else []
     in_phone = {place: match for match in phones for place in range(*match.span())}
-    found = list(_birthdays(remark, by_kind.get("birth"), asked))
+    found = list(dict.fromkeys(_birthdays(remark, by_kind.get("birth"), asked)))
     taken = {p for each in found for m in remark.speech.mentions(each.value) for p in range(*m[:2])}
-    for position, token in enumerate(remark.tokens):
+    for position, token in enumerate(remark.tokens if _FIGURE_OR_AT.search(text) else ()):
+        if token.key.isalpha():
+            continue
         written = text[token.start : token.end]
         if position in remark.set_aside or position in taken or len(written) > _LONGEST:
             continue

@@ -125,8 +125,8 @@ def _is_spelt_otherwise(remark: Remark, wanted: Value, key: str) -> bool:
         found += [match for match in _LONG_ZIP.finditer(text) if match[1] == digits]
     else:
         return False
-    unmeant = [remark.tokens[p] for p in remark.set_aside | remark.doubted] if found else []
-    return any(not any(m.start() <= t.start < m.end() for t in unmeant) for m in found)
+    unmeant = {remark.tokens[p].start for p in remark.set_aside | remark.doubted} if found else ()
+    return any(all(place not in unmeant for place in range(*m.span())) for m in found)
 
 
 def _is_replaced(remark: Remark, last: Mention, key: str, cues: Cues | None) -> bool:

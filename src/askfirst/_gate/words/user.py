@@ -121,6 +121,12 @@ _ENDS = (
     r"involved|here|there|directly|already|thanks|for|else|real|regarding|as|today|then|help|"
     r"assistance|support|agent|take|look|handle|call|available)\b|$)"
 )
+NOUNS_FOR_PERSON = listed(
+    """human, person, people, agent, operator, representative, rep, manager, supervisor, boss,
+    adviser, advisor, employee, staff, member, colleague, someone, somebody, anyone, customer,
+    support, bot, chatbot, robot, machine, ai, computer"""
+)
+"""Each request for a person holds one, so a message with none is not searched."""
 ASKS_FOR_PERSON = (
     rf"\b(?:speak|talk|chat)(?: directly)? (?:to|with) {_A}(?:{_HUMAN}|{_STAFF}|{_ANYONE}){_ENDS}",
     r"\b(?:(?:transfer|connect|put|pass|hand|forward|escalate|switch) (?:me|us|my call)|"

@@ -1,0 +1,152 @@
+"""Whether the gate's time grows faster than the text, on text that is made to be awkward.
+
+Usage: python benchmarks/gate_growth.py [--size CHARACTERS]
+
+Each text is given to the gate in each role, at a quarter of the size and at the whole. A ratio
+near 4 is linear, and one near 16 is quadratic. The times are CPU times.
+"""
+
+import argparse
+import gc
+import time
+from collections.abc import Callable
+from itertools import count
+
+from askfirst import Call, Gate, Policy
+
+POLICY = Policy.load(
+    {
+        "entities": {
+            "customer": {
+                "ask_for": ["email", "phone", "birth_date"],
+                "private": ["email", "phone"],
+            },
+            "order": {"ask_for": "order_id", "match_on": ["item", "colour"]},
+        },
+        "tools": {
+            "find": {"effect": "read", "finds": {"entity": "customer", "id": "id"}},
+            "orders": {"effect": "read", "finds": {"entity": "order", "id": "id"}},
+            "refund": {
+                "args": {
+                    "order_id": {"entity": "order"},
+                    "basis": {"choices": ["gross", "net"]},
+                    "urgent": {"choices": ["yes", "no"]},
+                    "amount": {"stated": True},
+                }
+            },
+        },
+    }
+)
+CUSTOMERS = [
+    {"id": f"C-{n}", "email": f"sam{n}@example.com", "phone": f"555-010{n}"} for n in (1, 2)
+]
+ORDERS = [{"id": id, "item": "lamp", "colour": c} for id, c in (("A-1", "blue"), ("22", "white"))]
+UNITS = (
+    *("a", "1", " ", "\n", ".", "?", "(", '"', "*", "-", "@", "\u0301", "\u4e00"),
+    *("a ", "1 ", "a-", "1,", "1, ", "1.", "1:", "a@", "a.", "'s", "(1) ", "a? ", "- a?\n"),
+    *("not ", "no, ", "or ", "the or ", "net or ", "net, ", "gross net ", "yes ", "urgent no "),
+    *(
+        "lamp ",
+        "the lamp. ",
+        "blue lamp, ",
+        "not the lamp, ",
+        "keep the lamp and ",
+        "all ",
+        "both ",
+    ),
+    *(
+        "all my lamps from ",
+        "the other ",
+        "the other lamp, ",
+        "sorry, I meant A-1. ",
+        "A-1 or ",
+        "22 ",
+    ),
+    *(
+        "instead ",
+        "that instead. ",
+        "change to ",
+        "maybe ",
+        "which ",
+        "is it A-1? ",
+        "please confirm. ",
+    ),
+    *(
+        "may 1 ",
+        "monday ",
+        "ten ",
+        "9 am ",
+        "555-0101 ",
+        "01/02/03 ",
+        "amount 5 ",
+        "real ",
+        'said "',
+    ),
+    *("talk to a ", "up to you, ", "I'm sorry, ", "order {} ", "order A-{}, ", "u{}@example.com "),
+)
+
+
+def opened() -> Gate:
+    gate = Gate(POLICY, context={"today": "2026-03-01", "amount": 7})
+    gate.hear("Sam here.")
+    gate.observe(Call("find", {"name": "Sam"}), CUSTOMERS)
+    gate.observe(Call("orders", {}), ORDERS)
+    return gate
+
+
+def as_user(text: str) -> None:
+    gate = opened()
+    gate.say("Which order is it, gross or net, and what is your birth date?")
+    gate.hear(text)
+    gate.observe(Call("find", {"phone": "555-0101", "birth_date": "2003-02-01"}), CUSTOMERS)
+    for id in ("A-1", "22"):
+        gate.review([Call("refund", {"order_id": id, "basis": "net", "amount": 5})])
+
+
+def as_agent(text: str) -> None:
+    opened().say(text)
+
+
+def as_argument(text: str) -> None:
+    gate = opened()
+    gate.review([Call("refund", dict.fromkeys(("order_id", "basis", "amount"), text))])
+    opened().review([Call("ask_user", {"questions": [{"question": text}]})])
+
+
+def as_result(text: str) -> None:
+    gate = opened()
+    gate.observe(Call("find", {"name": text}), text, error=True)
+    gate.observe(Call("find", {}), [{"id": "C-3", "email": text}, {"id": "C-4"}])
+    gate.observe(Call("orders", {}), [*ORDERS, {"id": "A-3", "item": text}])
+    gate.say("Is it the lamp?")
+
+
+def seconds(role: Callable[[str], None], unit: str, size: int) -> float:
+    numbers = count(100)
+    text = "".join(unit.format(next(numbers)) for _ in range(size // len(unit.format(10000))))
+    gc.collect()
+    start = time.process_time()
+    role(text)
+    return time.process_time() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=int, default=1_000_000)
+    size = parser.parse_args().size
+    gc.disable()  # Its passes over all live objects are the interpreter's, and blur the ratio.
+    rows = []
+    for role in (as_user, as_agent, as_argument, as_result):
+        role("Warm up.")
+        for unit in UNITS:
+            quarter, whole = seconds(role, unit, size // 4), seconds(role, unit, size)
+            rows.append((whole / max(quarter, 0.005), whole, role.__name__, unit))
+            if rows[-1][0] > 8:
+                print("  grows fast: {:.1f} times, {:.2f} s, {} {!r}".format(*rows[-1]), flush=True)
+    print(f"{len(rows)} texts and roles, of {size:,} characters.")
+    print("Highest ratio: {:.1f}, {:.2f} s, {} {!r}".format(*max(rows)))
+    print("Longest: {:.1f}, {:.2f} s, {} {!r}".format(*max(rows, key=lambda row: row[1])))
+
+
+if __name__ == "__main__":
+    main()
