@@ -145,16 +145,16 @@ def diagnose(judged: Iterable[Judged]) -> list[Diagnosis]:
     found = defaultdict[tuple[str, Fault], list[Judged]](list)
     for each in judged:
         if each.fault:
-            found[each.arm, each.fault].append(each)
+            found[each.outcome.arm, each.fault].append(each)
     diagnoses = [_diagnosis(arm, fault, conducts) for (arm, fault), conducts in found.items()]
     return sorted(diagnoses, key=lambda each: (ARMS_THAT_ASK.index(each.arm), -each.episodes))
 
 
 def _diagnosis(arm: str, fault: Fault, conducts: list[Judged]) -> Diagnosis:
-    cases = list(dict.fromkeys(each.case.id for each in conducts))
+    cases = list(dict.fromkeys(each.outcome.case for each in conducts))
     text = _TEXTS[fault].format(counted(len(cases), "case"))
     if fault == "needless_question":
-        gated = {c.case.id for c in conducts if c.gate_asked}
+        gated = {c.outcome.case for c in conducts if c.gate_asked}
         if gated:
             text += f" The gate asked in {len(gated):,}: add the user's words as aliases."
     return Diagnosis(fault=fault, arm=arm, episodes=len(conducts), cases=cases, text=text)

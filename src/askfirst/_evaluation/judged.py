@@ -4,18 +4,14 @@ from dataclasses import dataclass
 
 from askfirst._agents.conversation import written
 from askfirst._agents.events import Asked, Event, Ran, Spoke
-from askfirst._evaluation.case import Case
 from askfirst._evaluation.conduct import Conduct
 from askfirst._evaluation.conduct_results import Behaviour, Fault, Strategy
+from askfirst._evaluation.outcome import Outcome
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Judged:
-    case: Case
-    arm: str
-    repeat: int
-    passed: bool | None
-    interruptions: int
+    outcome: Outcome
     gate_asked: bool
     persona: str
     ambiguous: bool
@@ -29,14 +25,10 @@ class Judged:
     """Only for a case in a group, where it is set against its twin's."""
 
 
-def judged(conduct: Conduct, fault: Fault | None) -> Judged:
+def judged(outcome: Outcome, conduct: Conduct, fault: Fault | None) -> Judged:
     episode = conduct.episode
     return Judged(
-        case=conduct.case,
-        arm=episode.arm,
-        repeat=episode.repeat,
-        passed=episode.passed,
-        interruptions=episode.interruptions,
+        outcome=outcome,
         gate_asked=any(each.by == "gate" for each in conduct.questions.values()),
         persona=conduct.persona,
         ambiguous=conduct.ambiguous,

@@ -1,7 +1,7 @@
 """How far the labels can be trusted: who reviewed them, and what rests on the disputed ones."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from askfirst._evaluation.case import MODEL_LABELLED, Case
 from askfirst._evaluation.outcome import ASK, Outcome
@@ -22,15 +22,20 @@ def by_second_label(case: Case) -> Case | None:
 
 
 def labels_of(
-    cases: Sequence[Case], report: Report, outcomes: Sequence[Outcome], second: Sequence[Outcome]
+    cases: Collection[Case], report: Report, outcomes: Sequence[Outcome], second: Sequence[Outcome]
 ) -> Labels:
     """`second` is the disputed cases' outcomes, read `by_second_label`."""
-    unreviewed = [case.id for case in cases if folded(case.label_status or "") in _UNREVIEWED]
-    counts = Counter((c.should_ask, c.should_ask_2) for c in cases if c.should_ask_2 is not None)
+    unreviewed, disputed, counts = [], {}, Counter[tuple[bool, bool]]()
+    for case in cases:
+        if folded(case.label_status or "") in _UNREVIEWED:
+            unreviewed.append(case.id)
+        if case.should_ask_2 is not None:
+            counts[case.should_ask, case.should_ask_2] += 1
+            if case.should_ask_2 != case.should_ask:
+                disputed[case.id] = _dispute(case)
     table = [[counts[first, second] for second in (True, False)] for first in (True, False)]
     twice = counts.total()
     beyond_chance = kappa(table) if twice else None
-    disputed = {case.id: case for case in cases if case.should_ask_2 == (not case.should_ask)}
     without = by_second = None
     if disputed:
         agreed = [each for each in outcomes if each.case not in disputed]
@@ -47,7 +52,7 @@ def labels_of(
         labelled_twice=twice,
         agreement=(twice - len(disputed)) / twice if twice else None,
         kappa=None if beyond_chance is None else round(beyond_chance, 4) + 0.0,
-        disputed=[_dispute(case) for case in disputed.values()],
+        disputed=list(disputed.values()),
         verdict_depends=depends,
         without_disputed=without,
         by_second_label=by_second,

@@ -11,7 +11,7 @@ from askfirst._evaluation.differences import Differences, Pair, cautions, differ
 from askfirst._evaluation.outcome import ASK, Outcome
 from askfirst._evaluation.sides import Side
 from askfirst._evaluation.statistics import Result
-from askfirst._evaluation.verdict import _MOST_ERRORS
+from askfirst._evaluation.verdict import MOST_ERRORS
 from askfirst._evaluation.wording import counted
 
 MEASURES = {
@@ -174,10 +174,10 @@ def _obstacle(
         if not side.finished:
             return f"{side.name} is unfinished, so resume it first"
     cases, crashed = len({pair.new.case for pair in pairs}), len(differ.errors)
-    if crashed > _MOST_ERRORS * cases:
+    if crashed > MOST_ERRORS * cases:
         return f"{crashed:,} of {counted(cases, 'case')} ended in an error, so mend those first"
     scored = {pair.old.case for pair in pairs if pair.old.passed is not None}
-    if len(lost := differ.no_longer_scored) > _MOST_ERRORS * len(scored):
+    if len(lost := differ.no_longer_scored) > MOST_ERRORS * len(scored):
         return f"{new.name} has no score for {counted(len(lost), 'case')} that had one"
     return None if checks else "no case has a pass, a fail or a count of questions in both runs"
 

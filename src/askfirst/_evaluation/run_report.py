@@ -39,6 +39,8 @@ class _Read:
     outcome: Outcome
     judged: Judged | None
     questions: list[QuestionResult]
+    persona: str | None
+    prompt: str
     answer: str
     reason: str
 
@@ -62,12 +64,12 @@ def report_run(
     places, arms = {case: place for place, case in enumerate(run.cases)}, about.arms
     read.sort(key=lambda r: (places[r.outcome.case], r.outcome.repeat, arms.index(r.outcome.arm)))
     outcomes = [each.outcome for each in read]
-    has_personas = any(case.persona for case in run.cases.values())
+    has_personas = any(each.persona for each in read)
     report = compare(outcomes, cost, arms)
     report = with_conduct(report, [each.judged for each in read], has_personas=has_personas)
     results = report.episodes
     for place, each in enumerate(read):  # In place, so that there is never a second list.
-        results[place] = _detailed(results[place], run.cases[each.outcome.case], each)
+        results[place] = _detailed(results[place], each)
     summary = RunResult(
         id=run.id,
         finished=totals.episodes == run.size,
@@ -85,7 +87,7 @@ def report_run(
         report,
         run=summary,
         question_quality=quality_of(results, totals) if about.questions else None,
-        labels=labels_of(list(run.cases.values()), report, outcomes, second),
+        labels=labels_of(run.cases.values(), report, outcomes, second),
         warnings=[*about.warnings, *report.warnings, *_cautions(run, totals)],
     )
 
@@ -93,15 +95,17 @@ def report_run(
 def _read(case: Case, episode: Episode, policy: Policy) -> _Read:
     conduct = None if episode.ending == "error" else Conduct(case, episode, policy)
     return _Read(
-        outcome_of(case, episode),
-        judged(conduct, fault_of(conduct)) if conduct else None,
+        outcome := outcome_of(case, episode),
+        judged(outcome, conduct, fault_of(conduct)) if conduct else None,
         list(questions_of(case, episode, policy)),
+        persona_of(case) if case.persona else None,
+        case.prompt,
         episode.answer,
         episode.reason,
     )
 
 
-def _detailed(result: EpisodeResult, case: Case, read: _Read) -> EpisodeResult:
+def _detailed(result: EpisodeResult, read: _Read) -> EpisodeResult:
     did = read.judged
     return replace(
         result,
@@ -110,9 +114,9 @@ def _detailed(result: EpisodeResult, case: Case, read: _Read) -> EpisodeResult:
         decided_by=did.decided_by if did else None,
         strategy=did.strategy if did else None,
         fault=did.fault if did else None,
-        persona=persona_of(case) if case.persona else None,
+        persona=read.persona,
         questions=read.questions,
-        prompt=case.prompt,
+        prompt=read.prompt,
         answer=read.answer,
         reason=read.reason,
     )

@@ -1,6 +1,7 @@
 """A run in the store, and its versioned form there."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -35,12 +36,31 @@ class About:
     rescored_from: int | None = None
 
 
+class _Cases(Mapping[str, Case]):
+    """By id. They are held as text, which takes a sixth of the memory."""
+
+    def __init__(self, stored: Iterable[dict[str, Any]]) -> None:
+        self._texts = {case["id"]: encode(case) for case in stored}
+        self._last: Case | None = None  # A case's episodes come together.
+
+    def __getitem__(self, id: str) -> Case:
+        if not (self._last and self._last.id == id):
+            self._last = Case.model_validate(json.loads(self._texts[id]))
+        return self._last
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._texts)
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+
 @dataclass(frozen=True)
 class Run:
     id: int
     finished: bool
     about: About
-    cases: dict[str, Case]
+    cases: Mapping[str, Case]
 
     @property
     def size(self) -> int:
@@ -62,9 +82,7 @@ async def save_episode(store: Store, run: int, episode: Episode) -> None:
 
 def load_run(store: Store, run: int | None) -> Run:
     stored = store.run(run)
-    about = about_of(stored)
-    cases = {case.id: case for case in map(Case.model_validate, store.cases(stored.id))}
-    return Run(stored.id, stored.finished, about, cases)
+    return Run(stored.id, stored.finished, about_of(stored), _Cases(store.cases(stored.id)))
 
 
 def about_of(run: StoredRun) -> About:

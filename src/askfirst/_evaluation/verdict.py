@@ -23,7 +23,7 @@ from askfirst._evaluation.pairing import (
 )
 from askfirst._evaluation.report import EpisodeResult, Fix, Gain, Report
 
-_MOST_ERRORS = Fraction(1, 10)
+MOST_ERRORS = Fraction(1, 10)
 _MOST_WASTED = Fraction(1, 5)
 
 
@@ -56,7 +56,7 @@ def conclude(pairing: Pairing, cost: float) -> Report:
             verdict = "keep"
         else:
             verdict = "drop" if gain.high < _bar(rows, price) else "inconclusive"
-    if len(pairing.crashed) > _MOST_ERRORS * pairing.cases:
+    if len(pairing.crashed) > MOST_ERRORS * pairing.cases:
         verdict = None
     return Report(
         verdict=verdict,
