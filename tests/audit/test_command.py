@@ -103,7 +103,7 @@ def test_the_page_shows_each_finding_in_its_conversation(project):
         page, errors = chromium.new_page(viewport=browser.PHONE), []
         page.on("pageerror", errors.append)
         page.goto(Path("page.html").absolute().as_uri())
-        assert page.inner_text("#count") == "4 conversations."
+        assert page.inner_text("#count") == "4 flagged conversations."
         for each in page.locator("summary").all():
             each.click()
         page.wait_for_function("() => document.querySelectorAll('li.finding').length === 5")

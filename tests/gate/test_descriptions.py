@@ -153,6 +153,8 @@ def test_a_set(said, expected):
         (["Cancel some.", ">Cancel #W4000004 and #W6000006?", "What are these orders?"], ""),
         (["Cancel some.", ">Cancel #W4000004 and #W6000006?", "Yes."], ""),
         (["Cancel these orders."], ""),
+        (["Cancel all my orders.", "I have no ids, but the reason is that I am moving."], "abcdef"),
+        (["Cancel all my orders.", "All but the big thing."], ""),
         (["Cancel orders.", ">I see #W4000004 and #W6000006. Which?", "Both, please."], "df"),
         (
             ["Cancel all my pending orders.", ">I see #W1000001 and #W4000004.", "All of them."],

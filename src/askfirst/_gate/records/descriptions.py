@@ -19,7 +19,7 @@ Fit = Literal["alone", "in a set", "unread"]
 
 _PICKS_FROM_SET, _EXCEPTS = Phrases(words.PICKS_FROM_SET), Phrases(words.EXCEPTS)
 _SET_REACH = 3
-_THE_OTHER = Phrases(words.THE_OTHER)
+_THE_OTHER, _NOT_EXCEPTS = Phrases(words.THE_OTHER), Phrases(words.NOT_EXCEPTS)
 
 
 class Descriptions:
@@ -44,11 +44,12 @@ class Descriptions:
         self._withdrawals: set[int] = set()
         """The messages that correct the one before, to something that fits no candidate."""
         self._latest: set[str] = set()
-        self._blank = {
+        self.blank = {
             id
             for id, values in self.terms.values.items()
             if paths and not any(values.values()) and not candidates[id].read
         }
+        """The candidates of which only the id is known."""
         self._phrases = defaultdict[str, list[Phrase]](list)
         self._sets: dict[str, Fit] = {}
         self._said: set[Term] = set()
@@ -75,8 +76,8 @@ class Descriptions:
         partly = terms and self._candidates[id].read
         return [
             other
-            for other, values in (self.terms.values.items() if partly or self._blank else ())
-            if other in self._blank
+            for other, values in (self.terms.values.items() if partly or self.blank else ())
+            if other in self.blank
             or (
                 partly
                 and not self._candidates[other].read
@@ -91,7 +92,8 @@ class Descriptions:
         self._said.update(term for each in phrases for term in each.terms)
         for phrase in _without_doubts(remark, phrases):
             by_part[bisect_right(starts, phrase.span.start) - 1].append(phrase)
-        excepts = [span.start for span in _EXCEPTS.spans(remark.tokens)]
+        harmless = _NOT_EXCEPTS.positions(remark.tokens)
+        excepts = [s.start for s in _EXCEPTS.spans(remark.tokens) if s.start not in harmless]
         understood = any(each.span.start in remark.set_aside for each in phrases) or any(
             has_digit(remark.tokens[position].key) for position in remark.set_aside
         )
@@ -137,7 +139,7 @@ class Descriptions:
         for id in sets:
             self.ruled_out_at.pop(id, None)
         if remark.set_aside:  # Until a candidate is read, it may be the one that is to stay.
-            self._sets |= dict.fromkeys(self._sets.keys() & self._blank, "unread")
+            self._sets |= dict.fromkeys(self._sets.keys() & self.blank, "unread")
         if remark.renames and not fits_any:
             self._withdraw_latest()
         self._latest = set().union(*groups, sets)
@@ -152,7 +154,7 @@ class Descriptions:
     def _withdraw_latest(self) -> None:
         """After "my mistake, it's the chair" the lamp is not meant, though no chair is known."""
         self._withdrawals.add(self.places_read)
-        for id in self._latest - self._blank:
+        for id in self._latest - self.blank:
             self._phrases.pop(id, None)
             self._sets.pop(id, None)
             self.ruled_out_at[id] = self.places_read
@@ -283,7 +285,7 @@ class Descriptions:
             members = pool.intersection(*(each.fits for each in request.phrases))
             if request.modifiers:
                 members = {id for id in members if self._words(id).issuperset(request.modifiers)}
-            unread = pool & self._blank if narrowed else set()
+            unread = pool & self.blank if narrowed else set()
             if unread and request.count:
                 return dict.fromkeys(members | unread, "unread")
             if request.count in (None, len(members)):

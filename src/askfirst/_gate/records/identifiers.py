@@ -49,7 +49,7 @@ def question_for(book: Book, identifier: str) -> RecordQuestion:
         text = f"To find the right {noun} record, could you give me the {name}?"
     else:
         text = f"Which {noun} do you mean? Please give me the {name}"
-        details = dict.fromkeys(_field_name(path) for path in book.entity.match_on)
+        details = details_of(book)
         text += f", or describe it by its {either(details)}." if details else "."
     purpose = Identifying(identifier, book.name, identifier)
     return RecordQuestion(fact=identifier, text=text, purposes=[purpose])
@@ -62,6 +62,10 @@ def confirmation_of(book: Book, fact: str, id: str) -> RecordQuestion:
         options=["yes", "no"],
         purposes=[Identifying(fact, book.name, confirms=id)],
     )
+
+
+def details_of(book: Book) -> list[str]:
+    return list(dict.fromkeys(map(_field_name, book.entity.match_on)))
 
 
 def _field_name(path: str) -> str:

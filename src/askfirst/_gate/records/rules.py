@@ -194,7 +194,12 @@ def _lack(target: Target) -> str:
     listing = [each for each in book.search.lookups.values() if target.id in each.ids]
     if listing and listing[-1].count > 1:
         among = f"one of {listing[-1].count} that {listing[-1].name} matched"
-        return f"{target.id} is {among}, and nothing from the user singles it out"
+        if book.is_identity or not book.entity.match_on:
+            return f"{target.id} is {among}, and nothing from the user singles it out"
+        unread = len(book.descriptions.blank - {target.id})
+        among += f" ({unread} never read)" if unread else ""
+        by = either(["id", *identifiers.details_of(book)])
+        return f"{target.id} is {among}, and the user has not singled it out by its {by}"
     return f"{target.id} is not the result of a complete lookup by what the user now stands by"
 
 

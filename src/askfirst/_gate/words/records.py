@@ -101,6 +101,10 @@ ONLY_LOOKS = listed(
 )
 """A set that the user wants looked at is not one that they want acted on."""
 PICKS_FROM_SET = listed("one, ones, either, some of, most of, a few of, any of, which, the other")
+NOT_EXCEPTS = listed(
+    """but the reason, but my reason, but my name, but my username, but my user, but my email,
+    but my phone, but my id, but my account, but my customer"""
+)
 EXCEPTS = listed(
     """except, excluding, apart from, aside from, other than, besides, but not, but the, but my,
     all but, not the, only, just the, just one, save for, keep the one, leave the"""

@@ -7,4 +7,5 @@ function details(each) {
 }
 
 const items = data.conversations;
-showList({ items, noun: "conversation", at: (place) => items[place], badges, details });
+const at = (place) => items[place];
+showList({ items, noun: "flagged conversation", at, badges, details });
