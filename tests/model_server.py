@@ -1,6 +1,6 @@
 """A scripted stand-in for a hosted model, on loopback. No real model is behind it.
 
-It speaks OpenAI's chat completions and Anthropic's Messages, so the real clients can call it:
+It speaks OpenAI's chat completions and Responses, and Anthropic's Messages, for the real clients:
 
     with ModelServer(lambda body: Say("Done.")) as server:
         model = open_model("openai:scripted", base_url=server.url)
@@ -29,6 +29,7 @@ class Say:
     thinking: str = ""
     cut_off: bool = False
     ids: bool = True
+    refusal: str = ""
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Fail:
     status: int
     message: str = "scripted failure"
     headers: dict[str, str] = field(default_factory=dict)
+    kind: str = "scripted"
 
 
 class Hang:
@@ -46,7 +48,22 @@ class Drop:
     """The connection closes with no reply."""
 
 
-Step = str | Say | Fail | Hang | Drop
+@dataclass
+class Cut:
+    """Half of a reply. With `announced`, its header promised the whole."""
+
+    announced: bool = True
+
+
+@dataclass
+class Raw:
+    """These bytes, under a status of 200."""
+
+    data: bytes
+    content_type: str = "application/json"
+
+
+Step = str | Say | Fail | Hang | Drop | Cut | Raw
 
 
 def in_turn(*steps: Step) -> Callable[[Json], Step]:
@@ -89,18 +106,23 @@ class _Handler(BaseHTTPRequestHandler):
         owner.headers.append({name.lower(): value for name, value in self.headers.items()})
         fault = owner.strict and _fault(body["messages"])
         step = Fail(400, fault) if fault else owner.script(body)
+        write = next((w for end, w in _FORMATS.items() if end in self.path), _anthropic)
         match Say(step) if isinstance(step, str) else step:
             case Say() as say:
-                write = _openai if "/chat/completions" in self.path else _anthropic
-                self._send(200, write(say, body), {})
-            case Fail(status, message, headers):
-                error = {"type": "error", "error": {"type": "scripted", "message": message}}
-                self._send(status, error, headers)
+                self._send(200, json.dumps(write(say, body)).encode(), {})
+            case Fail(status, message, headers, kind):
+                error = {"type": "error", "error": {"type": kind, "message": message}}
+                self._send(status, json.dumps(error).encode(), headers)
+            case Cut(announced):
+                whole = json.dumps(write(Say("This never arrives."), body)).encode()
+                length = {"Content-Length": str(len(whole))} if announced else {}
+                self._send(200, whole[: len(whole) // 2], length)
+            case Raw(data, content_type):
+                self._send(200, data, {"Content-Type": content_type})
             case Hang():
                 owner.closing.wait()
 
-    def _send(self, status: int, body: Json, headers: dict[str, str]) -> None:
-        data = json.dumps(body).encode()
+    def _send(self, status: int, data: bytes, headers: dict[str, str]) -> None:
         own = {"Content-Type": "application/json", "Content-Length": str(len(data))}
         with suppress(ConnectionError):  # The client may have been interrupted.
             self.send_response(status)
@@ -133,14 +155,17 @@ def _fault(messages: list[Json]) -> str | None:
 
 
 def _calls(say: Say, body: Json) -> list[tuple[str, str, Any]]:
+    position = len(body.get("messages") or body["input"])
     return [
-        (f"call_{len(body['messages'])}_{index}" if say.ids else "", name, args)
+        (f"call_{position}_{index}" if say.ids else "", name, args)
         for index, (name, args) in enumerate(say.calls)
     ]
 
 
 def _openai(say: Say, body: Json) -> Json:
     message: Json = {"role": "assistant", "content": say.text or None}
+    if say.refusal:
+        message["refusal"] = say.refusal
     if say.thinking:
         message["reasoning_content"] = say.thinking
     for id_, name, args in _calls(say, body):
@@ -171,13 +196,16 @@ def _anthropic(say: Say, body: Json) -> Json:
         content.append({"type": "text", "text": say.text})
     for id_, name, args in _calls(say, body):
         content.append({"type": "tool_use", "id": id_, "name": name, "input": args})
+    reason = "max_tokens" if say.cut_off else "tool_use" if say.calls else "end_turn"
+    details = {"type": "refusal", "category": None, "explanation": say.refusal}
     return {
         "id": "msg_scripted",
         "type": "message",
         "role": "assistant",
         "model": body["model"],
         "content": content,
-        "stop_reason": "max_tokens" if say.cut_off else "tool_use" if say.calls else "end_turn",
+        "stop_reason": "refusal" if say.refusal else reason,
+        "stop_details": details if say.refusal else None,
         "stop_sequence": None,
         "usage": {
             "input_tokens": PROMPT_TOKENS - CACHED_TOKENS,
@@ -185,3 +213,38 @@ def _anthropic(say: Say, body: Json) -> Json:
             "output_tokens": OUTPUT_TOKENS,
         },
     }
+
+
+def _responses(say: Say, body: Json) -> Json:
+    output: list[Json] = []
+    if say.thinking:
+        thought = {"type": "reasoning", "id": "rs_1", "summary": []}
+        output.append(thought | {"encrypted_content": say.thinking})
+    if say.text:
+        content = [{"type": "output_text", "text": say.text, "annotations": []}]
+        said = {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed"}
+        output.append(said | {"content": content})
+    for id_, name, args in _calls(say, body):
+        call = {"type": "function_call", "id": f"fc_{id_}", "call_id": id_, "name": name}
+        output.append(call | {"arguments": json.dumps(args)})
+    return {
+        "id": "resp_scripted",
+        "object": "response",
+        "created_at": 1,
+        "model": body["model"],
+        "status": "completed",
+        "output": output,
+        "parallel_tool_calls": True,
+        "tool_choice": "auto",
+        "tools": [],
+        "usage": {
+            "input_tokens": PROMPT_TOKENS,
+            "input_tokens_details": {"cached_tokens": CACHED_TOKENS},
+            "output_tokens": OUTPUT_TOKENS,
+            "output_tokens_details": {"reasoning_tokens": 0},
+            "total_tokens": PROMPT_TOKENS + OUTPUT_TOKENS,
+        },
+    }
+
+
+_FORMATS = {"/chat/completions": _openai, "/responses": _responses}

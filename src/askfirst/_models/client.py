@@ -1,5 +1,6 @@
 """One attempt at a hosted model, through pydantic_ai, and what its failure means."""
 
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 from urllib.parse import parse_qsl
@@ -19,7 +20,9 @@ from askfirst._transcript import Message, ToolSpec
 
 Close = Callable[[], Awaitable[None]]
 
-ANTHROPIC_MAX_TOKENS = 4096  # Its API requires a limit.
+# Its API requires a limit, and thinking counts against it. Far more would need a streamed reply.
+ANTHROPIC_MAX_TOKENS = 16_384
+LONGEST_TOOL_NAME = {"anthropic": 128, "openai": 64}
 LONGEST_REASON = 500
 
 
@@ -40,46 +43,64 @@ class Client:
             self._settings["max_tokens"] = max_tokens
 
     async def reply(self, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> Reply:
+        parameters = ModelRequestParameters(function_tools=list(map(self._definition, tools)))
         try:
             response = await model_request(
                 self._model,
                 to_history(messages, self._model),
                 model_settings=self._settings,
-                model_request_parameters=ModelRequestParameters(
-                    function_tools=[_definition(tool) for tool in tools]
-                ),
+                model_request_parameters=parameters,
                 instrument=False,
             )
         except Exception as error:
             raise self._failure(error) from None  # The original may quote the key.
-        return read_response(response, len(messages))
+        reply = read_response(response, len(messages))
+        if response.finish_reason == "error":
+            raise Transient(f"{self._name} broke off its reply with an error.")
+        if response.finish_reason == "length" and not (reply.message.text or reply.message.calls):
+            raise ModelError(
+                f"{self._name} used up its tokens before it said anything, as a model that thinks "
+                "first can. Raise max_tokens."
+            )
+        return reply
+
+    def _definition(self, tool: ToolSpec) -> ToolDefinition:
+        longest = LONGEST_TOOL_NAME[self._endpoint.provider]
+        if len(tool.name) > longest or not re.fullmatch(r"[\w-]+", tool.name, re.ASCII):
+            raise InputError(
+                f"{self._name} cannot take a tool named {tool.name!r}. Give its function a name of "
+                f"at most {longest} ASCII letters, digits and underscores."
+            )
+        # Strict mode would make the model fill in the very arguments that it should ask about.
+        return ToolDefinition(
+            name=tool.name,
+            description=tool.description,
+            parameters_json_schema=tool.parameters,
+            strict=False,
+        )
 
     def _failure(self, error: Exception) -> Exception:
         status = getattr(error, "status_code", None)
         reason = f"HTTP {status}: {getattr(error, 'body', '')}" if status else describe(error)
         reason = self._endpoint.redact(reason)[:LONGEST_REASON].rstrip(".")
         what = f"{self._name} at {self._endpoint.public_url} failed ({reason})."
-        if status in (401, 403):
+        if isinstance(error, exceptions.ModelQuotaExceededError):
+            return InputError(f"{what} Check the account's credit and limits.")
+        if status in (401, 403) or isinstance(error, exceptions.ModelAuthenticationError):
             variable = self._endpoint.key_variable
             return InputError(f"{what} Set {variable} to a key that may use this model.")
         if status == 404 or isinstance(error, exceptions.ModelNotFoundError):
             return InputError(f"{what} Check the model's name, and base_url if there is one.")
-        if isinstance(error, exceptions.ModelQuotaExceededError):
-            return InputError(f"{what} Check the account's credit and limits.")
-        passing = status in (408, 409, 429) or (status or 0) >= 500
-        if passing or isinstance(error, exceptions.ModelConnectionError):
+        if status in (408, 409, 429) or (status or 0) >= 500 or (not status and _is_broken(error)):
             return Transient(what, getattr(error, "retry_after", None))
         return ModelError(what)
 
 
-def _definition(tool: ToolSpec) -> ToolDefinition:
-    # Strict mode would make the model fill in the very arguments that it should ask about.
-    return ToolDefinition(
-        name=tool.name,
-        description=tool.description,
-        parameters_json_schema=tool.parameters,
-        strict=False,
-    )
+def _is_broken(error: Exception) -> bool:
+    """The connection was lost, or what came under a status of 200 is no whole reply."""
+    refused = isinstance(error, exceptions.ModelRequestRejectedError)
+    # Anthropic's client checks no reply, so a missing field fails wherever it is first used.
+    return isinstance(error, exceptions.ModelAPIError | TypeError | AttributeError) and not refused
 
 
 def _options(endpoint: Endpoint) -> dict[str, Any]:
@@ -106,7 +127,11 @@ def _anthropic(endpoint: Endpoint, name: str) -> tuple[Model, Close]:
 
 def _openai(endpoint: Endpoint, name: str) -> tuple[Model, Close]:
     from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.models.openai import (
+        OpenAIChatModel,
+        OpenAIResponsesModel,
+        OpenAIResponsesModelSettings,
+    )
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
 
@@ -114,4 +139,9 @@ def _openai(endpoint: Endpoint, name: str) -> tuple[Model, Close]:
     # Many compatible servers know only the older `max_tokens`.
     profile = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=endpoint.is_official)
     provider = OpenAIProvider(openai_client=client)
-    return OpenAIChatModel(name, provider=provider, profile=profile), client.close
+    chat = OpenAIChatModel(name, provider=provider, profile=profile)
+    if not chat.profile.get("openai_chat_function_tools_require_reasoning_off"):
+        return chat, client.close
+    # Unlike chat completions, this API keeps each conversation unless it is told not to.
+    settings = OpenAIResponsesModelSettings(openai_store=False)
+    return OpenAIResponsesModel(name, provider=provider, settings=settings), client.close

@@ -1,5 +1,6 @@
 """Between our messages and pydantic_ai's."""
 
+import re
 from collections.abc import Sequence
 
 from pydantic import TypeAdapter
@@ -19,11 +20,12 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import Model
 
 from askfirst._models.calls import numbered, paired, read_args
-from askfirst._models.model import Reply
+from askfirst._models.model import UNREADABLE_ARGS, Reply
 from askfirst._transcript import Call, Message
 
 NATIVE = TypeAdapter(list[ModelResponsePart])
 NOTHING = "(empty)"  # Anthropic refuses a message with no text.
+REFUSAL = "I can't help with that. (The provider refused the request.)"
 
 
 def to_history(messages: Sequence[Message], model: Model) -> list[ModelMessage]:
@@ -44,7 +46,7 @@ def to_history(messages: Sequence[Message], model: Model) -> list[ModelMessage]:
 def _request_part(message: Message) -> ModelRequestPart:
     text = message.text if message.text.strip() else NOTHING
     if message.answers:
-        return ToolReturnPart(message.answers.name, text, message.answers.id)
+        return ToolReturnPart(_sendable(message.answers.name), text, message.answers.id)
     return SystemPromptPart(text) if message.role == "system" else UserPromptPart(text)
 
 
@@ -52,26 +54,49 @@ def _response_parts(message: Message) -> list[ModelResponsePart]:
     if message.native:
         return NATIVE.validate_json(message.native)
     text = [TextPart(message.text)] if message.text.strip() else []
-    return [*text, *(ToolCallPart(call.name, call.args, call.id) for call in message.calls)]
+    calls = [ToolCallPart(_sendable(call.name), call.args, call.id) for call in message.calls]
+    return [*text, *calls]
+
+
+def _sendable(name: str) -> str:
+    """A model can make up a tool's name that its own API then refuses in the history."""
+    return re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:128] or "_"
 
 
 def read_response(response: ModelResponse, position: int) -> Reply:
-    parts = response.tool_calls
-    calls = numbered(
-        (Call(part.tool_name, read_args(part.args), id=_own_id(part)) for part in parts), position
-    )
-    for part, call in zip(parts, calls, strict=True):
-        part.args, part.tool_call_id = call.args, call.id
-    wanted_back = any(
-        isinstance(part, ThinkingPart) or part.provider_details for part in response.parts
-    )
-    native = NATIVE.dump_json(list(response.parts)).decode() if wanted_back else None
+    refused = response.finish_reason == "content_filter"
     return Reply(
-        Message("assistant", response.text or "", calls, native=native),
+        _refusal(response) if refused else _message(response, position),
         prompt_tokens=response.usage.input_tokens,
         cached_tokens=response.usage.cache_read_tokens,
         output_tokens=response.usage.output_tokens,
     )
+
+
+def _refusal(response: ModelResponse) -> Message:
+    """Whatever the model had begun is void, and no call in it may run."""
+    details = response.provider_details or {}
+    # OpenAI's text is the model's own. Anthropic's is a note to the developer.
+    own = details.get("refusal") if details.get("finish_reason") != "refusal" else None
+    return Message("assistant", str(own or REFUSAL))
+
+
+def _message(response: ModelResponse, position: int) -> Message:
+    parts = response.tool_calls
+    last = parts[-1] if parts and parts[-1] is response.parts[-1] else None
+    if last and response.finish_reason == "length" and not (last.args and type(last.args) is str):
+        # Arguments that come parsed, or not at all, do not show where they were cut off.
+        last.args = {UNREADABLE_ARGS: last.args_as_json_str()}
+    calls = numbered(
+        (Call(part.tool_name, read_args(part.args), id=_own_id(part)) for part in parts), position
+    )
+    for part, call in zip(parts, calls, strict=True):
+        part.tool_name, part.args, part.tool_call_id = _sendable(call.name), call.args, call.id
+    wanted_back = any(
+        isinstance(part, ThinkingPart) or part.provider_details for part in response.parts
+    )
+    native = NATIVE.dump_json(list(response.parts)).decode() if wanted_back else None
+    return Message("assistant", response.text or "", calls, native=native)
 
 
 def _own_id(part: ToolCallPart) -> str:
