@@ -3,9 +3,10 @@ import json
 import traceback
 
 import pytest
-from model_server import Drop, Fail, Hang, ModelServer, Say, in_turn
+from model_server import Cut, Drop, Fail, Hang, ModelServer, Raw, Say, in_turn
 
 from askfirst._errors import InputError
+from askfirst._gate.turns import turn_kind
 from askfirst._models import UNREADABLE_ARGS, ModelError, open_model
 from askfirst._transcript import Call, Message, ToolSpec
 
@@ -30,9 +31,9 @@ def server():
 
 @pytest.fixture
 def ask(provider, server):
-    def ask(*steps, messages=START, tools=TOOLS, **settings):
+    def ask(*steps, messages=START, tools=TOOLS, name="scripted", **settings):
         server.script = in_turn(*steps)
-        model = open_model(f"{provider}:scripted", **{"base_url": server.url, **settings})
+        model = open_model(f"{provider}:{name}", **{"base_url": server.url, **settings})
 
         async def once():
             try:
@@ -99,9 +100,54 @@ def test_unreadable_arguments_are_kept_and_can_be_sent_back(ask, server, raw):
     assert UNREADABLE_ARGS in json.dumps(server.requests[-1])
 
 
-@pytest.mark.parametrize("say", [Say("The total is", cut_off=True), Say(cut_off=True), Say()])
+@pytest.mark.parametrize("say", [Say("The total is", cut_off=True), Say()])
 def test_a_cut_off_or_empty_reply_is_returned_as_it_is(ask, say):
     assert ask(say).message == Message("assistant", say.text)
+
+
+def test_a_reply_that_spent_its_tokens_on_thinking_is_an_error(ask):
+    with pytest.raises(ModelError, match="Raise max_tokens"):
+        ask(Say(thinking="Perhaps net, or", cut_off=True))
+
+
+def test_a_call_that_was_cut_off_never_passes_for_a_whole_one(ask, provider):
+    cut = {"anthropic": {}, "openai": ""}[provider]
+    whole, last = ask(
+        Say(calls=[("report", {"n": 1}), ("report", cut)], cut_off=True)
+    ).message.calls
+    assert (whole.args, list(last.args)) == ({"n": 1}, [UNREADABLE_ARGS])
+
+
+def test_a_refusal_reads_as_one_and_its_calls_are_void(ask):
+    message = ask(Say("First", [("report", {})], refusal="I cannot help with that.")).message
+    assert (turn_kind(message.text), message.calls) == ("refusal", ())
+
+
+@pytest.mark.parametrize("name", ["<lambda>", "größe", "n" * 129])
+def test_a_tools_name_that_the_provider_refuses_stops_the_run(ask, server, name):
+    with pytest.raises(InputError, match="ASCII letters"):
+        ask("Done.", tools=[ToolSpec(name, "", {"type": "object"})])
+    assert server.requests == []
+
+
+@pytest.mark.parametrize("thinking", ["", "Both at once."])
+def test_a_name_that_the_model_made_up_goes_back_in_a_form_that_is_taken(ask, server, thinking):
+    message = ask(Say(calls=[("multi.parallel", {})], thinking=thinking)).message
+    ask("Done.", messages=[*START, message, Message("tool", "Error", answers=message.calls[0])])
+    assert message.calls[0].name == "multi.parallel"
+    assert '"name": "multi_parallel"' in json.dumps(server.requests[-1])
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_a_model_that_takes_no_tools_in_chat_completions_gets_the_responses_api(ask, server):
+    reply = ask(Say(calls=[("report", {"n": 1})], thinking="sealed"), name="gpt-5.6")
+    [call] = reply.message.calls
+    assert (call, reply.cached_tokens) == (Call("report", {"n": 1}), 20)
+    history = [*START, reply.message, Message("tool", "10", answers=call)]
+    assert ask("Done.", messages=history, name="gpt-5.6").message.text == "Done."
+    thought, called, result = server.requests[-1]["input"][-3:]
+    assert (thought["encrypted_content"], called["call_id"]) == ("sealed", result["call_id"])
+    assert server.requests[-1]["store"] is False
 
 
 def test_thinking_goes_back_as_it_came(ask, server, provider):
@@ -114,27 +160,61 @@ def test_thinking_goes_back_as_it_came(ask, server, provider):
     assert wanted[provider] in json.dumps(server.requests[-1])
 
 
-@pytest.mark.parametrize("fault", [*map(Fail, (408, 409, 429, 500, 503, 529)), Drop()], ids=repr)
+BROKEN = {
+    "dropped": Drop(),
+    "cut": Cut(),
+    "cut by a proxy": Cut(announced=False),
+    "no body": Raw(b""),
+    "no reply in it": Raw(b"{}"),
+    "an error in it": Raw(b'{"type": "error", "error": {"type": "overloaded_error"}}'),
+    "a web page": Raw(b"<h1>Back soon</h1>", "text/html"),
+    **{str(status): Fail(status) for status in (408, 409, 429, 500, 503, 529)},
+}
+
+
+@pytest.mark.parametrize("fault", BROKEN.values(), ids=BROKEN)
 def test_a_passing_fault_is_retried(ask, server, fault):
     assert ask(fault, "Done.").message.text == "Done."
     assert len(server.requests) == 2
 
 
-def test_retry_after_is_honoured_up_to_a_minute(ask, waits):
-    ask(*(Fail(429, headers={"Retry-After": seconds}) for seconds in ("7", "9000")), "Done.")
-    assert waits == [7, 60]
+def test_retry_after_is_honoured(ask, waits):
+    headers = [{"Retry-After": "7"}, {"Retry-After": "300"}, {"retry-after-ms": "9500"}]
+    ask(*(Fail(429, headers=each) for each in headers), "Done.")
+    assert all(n <= wait <= n * 1.1 for wait, n in zip(waits, (7, 300, 9.5), strict=True))
 
 
-def test_there_are_five_attempts_in_all(ask, server):
-    with pytest.raises(ModelError, match=r"HTTP 500.*5 attempts"):
-        ask(Fail(500))
-    assert len(server.requests) == 5
+def test_a_wait_of_hours_stops_the_run(ask):
+    with pytest.raises(InputError, match=r"150 minutes.*resumes"):
+        ask(Fail(429, headers={"Retry-After": "9000"}))
+
+
+def test_a_used_up_quota_stops_the_run(ask, provider):
+    anthropic, openai = Fail(402, kind="billing_error"), Fail(429, kind="insufficient_quota")
+    with pytest.raises(InputError, match="credit"):
+        ask(anthropic if provider == "anthropic" else openai)
+
+
+def test_a_model_that_has_answered_is_given_more_attempts(provider, server):
+    model = open_model(f"{provider}:scripted", base_url=server.url)
+    server.script = in_turn(*[Fail(500)] * 6, "Done.", Fail(500))
+
+    async def calls():
+        with pytest.raises(ModelError, match=r"HTTP 500.*6 attempts"):
+            await model.complete(START, [])
+        await model.complete(START, [])
+        with pytest.raises(ModelError, match=r"HTTP 500.*11 attempts"):
+            await model.complete(START, [])
+        await model.close()
+
+    asyncio.run(calls())
+    assert len(server.requests) == 6 + 1 + 11
 
 
 def test_each_attempt_has_a_time_out(ask, waits):
     with pytest.raises(ModelError, match="request_timeout"):
         ask(Hang(), timeout=0.05)
-    assert len(waits) == 4
+    assert len(waits) == 5
 
 
 @pytest.mark.parametrize(

@@ -65,8 +65,11 @@ class SdkAgent:
         return self.forks is not None and self.round is None
 
     async def run(self, conversation: Conversation) -> None:
-        async with self._options() as options:
-            await _Episode(self, conversation, str(options.cwd)).play(options)
+        async def play() -> None:
+            async with self._options() as options:
+                await _Episode(self, conversation, str(options.cwd)).play(options)
+
+        await conversation.toolbox.run(play)  # Its hooks and tools are the user's own code.
 
     async def tool_names(self) -> list[str]:
         """The CLI lists them before it takes a prompt. That is refused, so no model is called."""

@@ -4,7 +4,7 @@ Every kind of agent in every arm goes through here, so that nothing else differs
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -24,7 +24,7 @@ NOBODY = "Nobody is here to answer. Go ahead with your best reading of the reque
 GO_AHEAD = "Yes, go ahead."
 _MOST_FIXED_REPLIES = 3
 
-User = Callable[[Question], Awaitable[str]]
+User = Callable[[Question], Coroutine[Any, Any, str]]
 Runner = Callable[[int, Call], Awaitable[Any]]
 """Runs the turn's call at a place, with the arguments that the gate allowed."""
 
@@ -86,6 +86,7 @@ class Conversation:
         self._steps = self.rounds = self._fixed_replies = 0
         self._wrote = False
         self._prose: list[Question] = []
+        self._loop = asyncio.get_running_loop()
         self._floor = asyncio.Lock()  # An agent may make calls at once, but the user is one.
 
     @property
@@ -299,7 +300,7 @@ class Conversation:
 
     async def _reply(self, user: User, question: Question) -> str:
         try:
-            return await user(question)
+            return await self.toolbox.lane.back_on(self._loop, user(question))
         except Exception as error:
             self.fault = error
             raise Ended(describe(error)) from None

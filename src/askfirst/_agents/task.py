@@ -1,7 +1,6 @@
 """An agent of the user's own: one function that takes a `Task` and returns its answer."""
 
 import asyncio
-import threading
 from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from contextvars import copy_context
 from copy import deepcopy
@@ -38,8 +37,7 @@ class Task:
         self.instructions, self.can_ask = conversation.instructions, conversation.can_ask
         self.messages = [{"role": "user", "content": self.prompt}]
         self._conversation = conversation
-        self._loop, self._thread = asyncio.get_running_loop(), threading.current_thread()
-        self._variables = copy_context()  # Async tools may read what their set-up put there.
+        self._loop, self._variables = asyncio.get_running_loop(), copy_context()
 
     def ask(self, question: str, options: Iterable[object] | None = None) -> Any:
         """Return the user's reply. Raises `Blocked` once the rounds of questions are used up."""
@@ -68,13 +66,14 @@ class Task:
 
     @property
     def _on_loop(self) -> bool:
-        return threading.current_thread() is self._thread
+        return self._conversation.toolbox.lane.is_current
 
     def _finish(self, work: Coroutine[Any, Any, Any]) -> Any:
+        toolbox = self._conversation.toolbox
         if self._on_loop:
-            return work
-        future = self._variables.copy().run(asyncio.run_coroutine_threadsafe, work, self._loop)
-        return self._conversation.toolbox.worker.wait(future)
+            return toolbox.lane.back_on(self._loop, work)
+        future = self._variables.copy().run(toolbox.lane.send_back, work, self._loop)
+        return toolbox.worker.wait(future)
 
     async def _turn(
         self, pairs: Sequence[tuple[ToolName, Mapping[str, Any]]], inline: bool

@@ -13,6 +13,7 @@ from pydantic.experimental.arguments_schema import generate_arguments_schema
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import SchemaValidator
 
+from askfirst._agents.lane import Lane
 from askfirst._agents.worker import Worker
 from askfirst._errors import InputError, describe
 from askfirst._toolset.returns import result_schema
@@ -103,7 +104,7 @@ class Toolbox:
         self._source, self._context = source, context
         self._exits = AsyncExitStack()
         self._opened = self._made_on_loop = False
-        self.worker = Worker()
+        self.worker, self.lane = Worker(), Lane()
         self.tools: dict[str, Tool] = {}
 
     async def open(self) -> None:
@@ -128,7 +129,7 @@ class Toolbox:
         manager = await self.worker.run(partial(self._source, deepcopy(self._context)))
         if isinstance(manager, AbstractAsyncContextManager):
             self._made_on_loop = True
-            return await self._exits.enter_async_context(manager)
+            return await self.lane.enter(manager, self._exits)
         if not isinstance(manager, AbstractContextManager):
             if inspect.iscoroutine(manager):
                 manager.close()  # Or Python adds a warning that it was never awaited.
@@ -141,25 +142,29 @@ class Toolbox:
 
     async def run(self, function: Callable[[], Any], *, inline: bool = False) -> Any:
         """Run sync or async code of the user's. Unless `inline`, sync code goes to the worker."""
-        # A tool runs where it was set up, since a SQLite connection works only there.
-        is_tool = any(getattr(function, "func", None) is t.unwrapped for t in self.tools.values())
-        inline = inline or inspect.iscoroutinefunction(function) or (is_tool and self._made_on_loop)
-        whole = partial(_whole, function)
+        if inline or inspect.iscoroutinefunction(function) or self._is_tool_of_loop(function):
+            return await self.lane.run(partial(_whole, function))
+        result = await self.worker.run(partial(_whole, function))
+        return await self.lane.run(lambda: result) if inspect.isawaitable(result) else result
 
-        async def contained() -> Any:
-            try:
-                result = whole() if inline else await self.worker.run(whole)
-                return await result if inspect.isawaitable(result) else result
-            except SystemExit as error:  # It would stop the event loop.
-                raise RuntimeError(describe(error)) from None
-
-        # In a task of its own, so that what it does with cancellation cannot pass for Ctrl-C.
-        return await asyncio.create_task(contained())
+    def _is_tool_of_loop(self, function: object) -> bool:
+        """A tool runs where it was set up, since a SQLite connection works only there."""
+        called = getattr(function, "func", None)
+        return self._made_on_loop and any(called is t.unwrapped for t in self.tools.values())
 
     async def close(self, *, hung: bool = False) -> None:
+        """With `hung`, code that is still running is stopped, and the clean-up has a time limit."""
         try:
-            with suppress(TimeoutError):  # A tool that hangs still holds the thread.
-                async with asyncio.timeout(_CLEAN_UP_SECONDS if hung else None):
-                    await self._exits.aclose()
+            if not hung:
+                return await self._exits.aclose()
+            self._abandon()
+            with suppress(TimeoutError):  # Code that is blocked still holds its thread.
+                async with asyncio.timeout(_CLEAN_UP_SECONDS), self._exits:
+                    await self.lane.settled()
         finally:
+            self._abandon()
             self.worker.close()
+
+    def _abandon(self) -> None:
+        self.worker.abandon()
+        self.lane.abandon()

@@ -4,12 +4,46 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from askfirst._errors import describe
 
 T = TypeVar("T")
+Outcome = tuple[Any, BaseException | None]
+
+
+class Abandoned(BaseException):
+    """Raised inside code that has outlasted its episode."""
+
+
+def interrupt(thread: threading.Thread) -> None:
+    """Code that spins stops at once, and code that is blocked stops if it ever wakes."""
+    import ctypes
+
+    raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
+    raise_in(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(Abandoned))
+
+
+def deliver(future: asyncio.Future[Outcome], outcome: Outcome) -> None:
+    """From any thread. An error travels as a value, since a future cannot carry every kind."""
+
+    def settle() -> None:
+        if not future.done():
+            future.set_result(outcome)
+
+    with suppress(RuntimeError):  # The run is over, and its loop closed.
+        future.get_loop().call_soon_threadsafe(settle)
+
+
+def unwrap(outcome: Outcome) -> Any:
+    value, error = outcome
+    if isinstance(error, StopIteration | SystemExit):  # The event loop can carry neither.
+        raise RuntimeError(describe(error))
+    if error is not None:
+        raise error
+    return value
 
 
 class Worker:
@@ -22,15 +56,17 @@ class Worker:
 
     def __init__(self) -> None:
         self._jobs = SimpleQueue[Callable[[], object]]()
-        self._closed = Future[None]()
-        self._thread = threading.Thread(target=self.wait, args=(self._closed,), daemon=True)
+        self._thread: threading.Thread | None = None
+        self._under_way, self._closed = 0, False
 
     async def run(self, function: Callable[[], T]) -> T:
-        future = Future[T]()
-        self._jobs.put(lambda: _settle(future, function))
-        if self._thread.ident is None:
+        future: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
+        self._jobs.put(lambda: self._do(function, future))
+        if self._thread is None:
+            self._thread = threading.Thread(target=self._serve, daemon=True)
             self._thread.start()
-        return await asyncio.wrap_future(future)
+        result: T = unwrap(await future)
+        return result
 
     def wait(self, future: Future[T]) -> T:
         """Block for `future`. The worker's own thread goes on taking jobs, which it may await."""
@@ -40,21 +76,32 @@ class Worker:
                 self._jobs.get()()
         return future.result()
 
+    def abandon(self) -> None:
+        """Stop the job under way, which would otherwise slow every later episode if it spins."""
+        if self._thread and self._under_way:
+            interrupt(self._thread)
+            self._jobs.put(_wake)
+
     def close(self) -> None:
-        if not self._closed.done():
-            self._closed.set_result(None)
+        self._closed = True
+        self._jobs.put(_wake)
+
+    def _serve(self) -> None:
+        while not self._closed:
+            with suppress(Abandoned):  # The job had just ended by itself.
+                self._jobs.get()()
+
+    def _do(self, function: Callable[[], object], future: asyncio.Future[Outcome]) -> None:
+        if future.cancelled():
+            return
+        self._under_way += 1
+        try:
+            outcome: Outcome = function(), None
+        except BaseException as error:
+            outcome = None, error
+        self._under_way -= 1
+        deliver(future, outcome)
 
 
 def _wake() -> None:
     pass
-
-
-def _settle(future: Future[Any], function: Callable[[], object]) -> None:
-    if not future.set_running_or_notify_cancel():
-        return
-    try:
-        future.set_result(function())
-    except (StopIteration, SystemExit) as error:  # The event loop can carry neither.
-        future.set_exception(RuntimeError(describe(error)))
-    except BaseException as error:
-        future.set_exception(error)

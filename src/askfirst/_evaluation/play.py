@@ -11,6 +11,7 @@ from askfirst._agents.events import Asked
 from askfirst._agents.forks import Forks
 from askfirst._agents.loop import Complete, ToolLoop
 from askfirst._agents.task import OwnAgent
+from askfirst._agents.time_limit import TimedOut, time_limit
 from askfirst._agents.tools import Toolbox
 from askfirst._errors import Blocked, InputError
 from askfirst._evaluation import recorded
@@ -86,9 +87,8 @@ class Player:
     async def _play(self, case: Case, episode: Episode, toolbox: Toolbox, take: _Take) -> Episode:
         """A fault ends this episode as an error, unless every episode would meet it."""
         start = time.monotonic()
-        limit = asyncio.timeout(self._suite.keys.timeout)
         try:
-            async with limit:
+            async with time_limit(self._suite.keys.timeout, toolbox.lane):
                 try:
                     await toolbox.open()
                     self._suite.check_tools(toolbox)
@@ -101,9 +101,8 @@ class Player:
         except BaseException as error:
             if _is_cancelled():
                 raise asyncio.CancelledError from None
-            late = f"It timed out after {self._suite.keys.timeout:g} s."
             episode.ending, episode.passed = "error", None
-            episode.reason = late if limit.expired() else located(_first(error))
+            episode.reason = str(error) if isinstance(error, TimedOut) else located(_first(error))
         episode.seconds = round(time.monotonic() - start, 3)
         return episode
 
@@ -127,8 +126,6 @@ class Player:
         finally:
             conversation.closed = True
             episode.events, episode.answer = list(conversation.events), conversation.answer
-        if _is_cancelled():  # The agent caught the time-out or Ctrl-C, so its answer is void.
-            raise asyncio.CancelledError
         if conversation.fault:
             raise conversation.fault
         if conversation.escalated:

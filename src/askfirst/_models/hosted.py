@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from askfirst._models.endpoint import Endpoint
 from askfirst._models.model import Reply
-from askfirst._models.retries import with_retries
+from askfirst._models.retries import Retries
 from askfirst._transcript import Message, ToolSpec
 
 if TYPE_CHECKING:
@@ -28,10 +28,10 @@ class HostedModel:
         self._model = model
         self._temperature = temperature
         self._max_tokens = max_tokens
-        self._timeout = timeout
         self._client: Client | None = None
         self.name = f"{endpoint.provider}:{model}"
         self.identity = f"{self.name} at {endpoint.public_url} {temperature=} {max_tokens=}"
+        self._retries = Retries(self.name, timeout)
 
     def load(self) -> None:
         self._connect()
@@ -44,8 +44,7 @@ class HostedModel:
         return self._client
 
     async def complete(self, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> Reply:
-        attempt = partial(self._connect().reply, messages, tools)
-        return await with_retries(attempt, self.name, self._timeout)
+        return await self._retries.call(partial(self._connect().reply, messages, tools))
 
     async def close(self) -> None:
         client, self._client = self._client, None

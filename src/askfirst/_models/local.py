@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from askfirst._models.model import Reply
-from askfirst._models.retries import with_retries
+from askfirst._models.retries import Retries
 from askfirst._models.weights import PINNED, Weights
 from askfirst._transcript import Message, ToolSpec
 
@@ -31,7 +31,7 @@ class LocalModel:
         self, weights: Weights, temperature: float | None, max_tokens: int | None, timeout: float
     ) -> None:
         self._weights = weights
-        self._timeout = timeout
+        self._retries = Retries(weights.name, timeout)
         self._settings = {"temperature": temperature or 0.0, "max_tokens": max_tokens or MAX_TOKENS}
         self._template = files("askfirst._models").joinpath("chatml_tools.jinja").read_text("utf-8")
         self._chat: Chat | None = None
@@ -66,7 +66,7 @@ class LocalModel:
         # A timed-out attempt leaves its part of the prompt in the cache, and the next goes on.
         attempt = partial(chat.reply, messages, tools, self._settings)
         async with chat.turn():
-            return await with_retries(attempt, self.name, self._timeout)
+            return await self._retries.call(attempt)
 
     async def close(self) -> None:
         if self._chat is None:
