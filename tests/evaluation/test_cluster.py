@@ -95,7 +95,7 @@ def test_hidden_ignored_and_secret_files_are_not_sent(project, monkeypatch):
     for folder in ("env", "dumps"):
         Path(folder).mkdir()
     unsent = {
-        **dict.fromkeys([".env", "env/pyvenv.cfg", "dumps/all.sql"], ""),
+        **dict.fromkeys([".env", "env/pyvenv.cfg", "dumps/all.sql", "runs.db", "runs.db-wal"], ""),
         ".gitignore": "dumps/\ncases.csv",
         "token.txt": "0123456789abcdef",
         "id.pem": "-----BEGIN PRIVATE KEY-----",
@@ -104,7 +104,7 @@ def test_hidden_ignored_and_secret_files_are_not_sent(project, monkeypatch):
     sent = dict.fromkeys(["askfirst.yaml", "cases.csv", "prompt.md"], "See https://a.example/b@c")
     for name, text in (unsent | sent).items():
         project.write(name, text)
-    packed = bundle.pack(Path("askfirst.yaml"), [Path("cases.csv")])
+    packed = bundle.pack(Path("askfirst.yaml"), [Path("cases.csv")], Path("runs.db"))
     assert ZipFile(io.BytesIO(b64decode(packed.archive))).namelist() == list(sent)
     assert packed.warnings[0].endswith("Makefile, id.pem, token.txt.")
 

@@ -33,7 +33,7 @@ def command(
     """Check whether a new run is worse than an old one. Exits with 1 if it is."""
     from rich.console import Console
 
-    from askfirst._cli.output import STDOUT, check_files, write
+    from askfirst._cli.files import STDOUT, check_files, write
     from askfirst._evaluation.regression import compare_runs
     from askfirst._evaluation.sides import read_side
     from askfirst._files.columns import parse_columns

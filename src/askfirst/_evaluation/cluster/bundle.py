@@ -15,6 +15,7 @@ from askfirst._evaluation.wording import some_of
 
 MOST_BYTES = 100_000_000
 _TOOLS_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
+_STORES_FILES = ("", "-wal", "-shm", "-locks")
 _KEY = re.compile(rb"PRIVATE KEY-----|\bsk-[\w-]{32}")
 _LOGIN = re.compile(rb"://[^\s/:@]{0,200}:[^\s/@{$<]{1,200}@|://[^\s?]{1,200}\?\S{0,200}key=\w")
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
@@ -29,11 +30,13 @@ class Bundle:
     warnings: list[str]
 
 
-def pack(suite: Path, needed: Iterable[Path]) -> Bundle:
-    """The files that the suite names or imports, and the rest of its folder."""
+def pack(suite: Path, needed: Iterable[Path], store: Path | None) -> Bundle:
+    """The files that the suite names or imports, and the rest of its folder less the store."""
     suite = suite.parent.resolve() / suite.name
     musts = {suite, *(Path(os.path.normpath(each.absolute())) for each in needed)}
-    files = sorted(musts | set(_beside(suite)))
+    # Merely closing one of the store's files would drop this process's locks on it.
+    stores = {Path(f"{store.resolve()}{end}") for end in _STORES_FILES} if store else set()
+    files = sorted(musts | set(_beside(suite, stores)))
     root = Path(os.path.commonpath([Path.cwd(), *(each.parent for each in files)]))
     packed, withheld, secrets = io.BytesIO(), [], list(_secrets())
     try:
@@ -73,14 +76,17 @@ def unpack(archive: str) -> None:
             Path(opened.extract(member)).chmod(member.external_attr >> 16 & 0o700 | 0o600)
 
 
-def _beside(suite: Path) -> Iterator[Path]:
+def _beside(suite: Path, unwanted: set[Path]) -> Iterator[Path]:
     """The files of its folder, but for those that are hidden, installed or ignored by git."""
     ignored = _ignored(suite.parent)
     if any(suite.is_relative_to(each) for each in ignored):  # Then git knows nothing of it.
         ignored = set()
+    ignored |= unwanted
 
     def wanted(path: Path) -> bool:
-        return not (path.name.startswith(".") or path.name in _TOOLS_FOLDERS or path in ignored)
+        if path.name.startswith(".") or path.name in _TOOLS_FOLDERS:
+            return False
+        return ignored.isdisjoint([path, Path(os.path.realpath(path))])
 
     for top, folders, names in os.walk(suite.parent):
         folders[:] = [

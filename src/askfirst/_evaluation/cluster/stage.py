@@ -40,7 +40,7 @@ async def on_cluster(
     else:
         folder = path.parent.resolve()
         named = [folder / n for n in (suite.keys.cases, suite.keys.policy) if isinstance(n, str)]
-        bundle = pack(path, [*named, *suite.code_files])
+        bundle = pack(path, [*named, *suite.code_files], store.location.file)
         warnings = bundle.warnings
         relative = Path(os.path.relpath(folder / path.name)).as_posix()
         set_up |= {"suite": relative, "cwd": bundle.cwd, "imports": [], "archive": bundle.archive}
