@@ -143,7 +143,7 @@ async def loop_agent(kind, setup, *, sync):
     """The conformance suite's agent."""
 
     async def run(prompt):
-        chat = kind.Conversation(setup.policy, ask=setup.ask)
+        chat = kind.Conversation(setup.policy, ask=setup.ask, **setup.keys)
         chat.hear(prompt)
         await (asyncio.to_thread(loop.work, chat) if sync else loop.work_async(chat))
         return Outcome(chat.text, chat.handoff)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import pkgutil
 import threading
 from importlib import import_module
@@ -9,6 +10,10 @@ from importlib import import_module
 import pytest
 import stacks
 from model_server import Fail, Say
+from opentelemetry import trace
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from askfirst import Gate, Policy
 from askfirst._gate import rules
@@ -45,7 +50,7 @@ class Scene:
 
     def __init__(self, driver, folder):
         self._driver, self._folder = driver, folder
-        self.ran, self.rounds, self._requests = [], [], []
+        self.ran, self.rounds, self.requests, self.keys = [], [], [], {}
 
     def play(self, prompt, steps, replies=()):
         waiting = iter(replies)
@@ -54,7 +59,7 @@ class Scene:
 
     def play_at_once(self, plays, reply):
         def script(body):
-            self._requests.append(body)
+            self.requests.append(body)
             said = json.dumps(body["messages"])
             [steps] = (steps for prompt, steps in plays.items() if prompt in said)
             turn = sum(message["role"] == "assistant" for message in body["messages"])
@@ -66,7 +71,8 @@ class Scene:
             return {question.fact: reply(question) for question in questions}
 
         async def run_all():
-            setup = stacks.Setup(Policy.load(POLICY), self._tools(), user, script, self._folder)
+            policy, tools = Policy.load(POLICY), self._tools()
+            setup = stacks.Setup(policy, tools, user, script, self._folder, self.keys)
             async with self._driver.agent(setup) as run:
                 return await asyncio.gather(*map(run, plays))
 
@@ -75,7 +81,7 @@ class Scene:
     @property
     def seen(self):
         """All that the model was sent, apart from its system prompt and tools."""
-        return json.dumps([body["messages"] for body in self._requests], ensure_ascii=False)
+        return json.dumps([body["messages"] for body in self.requests], ensure_ascii=False)
 
     def _tools(self):
         def find(query: str):
@@ -235,3 +241,60 @@ def test_two_conversations_at_once_share_nothing(scene):
     assert sorted(each.round for [each] in scene.rounds) == [1, 1, 2, 2]
     assert sorted(scene.ran) == ["export tall", "export wide"]
     assert [each.text for each in outcomes] == ["Exported for sales.", "Exported for stock."]
+
+
+CARELESS = [call("find", query="Sam Patel"), call("refund", customer_id="C1"), "It is settled."]
+
+
+@pytest.fixture
+def decisions(caplog):
+    caplog.set_level(logging.INFO, "askfirst")
+    return lambda: [each.askfirst for each in caplog.records if each.name == "askfirst.decisions"]
+
+
+@pytest.fixture
+def spans(monkeypatch):
+    """They stay in memory, and the process keeps no provider."""
+    provider, exporter = TracerProvider(shutdown_on_exit=False), InMemorySpanExporter()
+    provider.add_span_processor(SimpleSpanProcessor(exporter))
+    real = trace.get_tracer
+    ours = {"askfirst": provider.get_tracer("askfirst")}
+    monkeypatch.setattr(trace, "get_tracer", lambda n, *a, **k: ours.get(n) or real(n, *a, **k))
+    return exporter.get_finished_spans
+
+
+def test_each_decision_is_logged_and_traced_without_anyones_words(scene, decisions, spans, caplog):
+    scene.play("Sam Patel here. I want a refund.", CARELESS, ["sp@example.org"])
+    assert [(each["kind"], each.get("rule"), each["subject"]) for each in decisions()] == [
+        ("allow", None, "call"),
+        ("ask", "unresolved_target", "call"),
+        ("allow", None, "text"),
+    ]
+    assert decisions()[1]["tool"] == "refund"
+    assert len({each["conversation"] for each in decisions()}) == 1
+    events = [dict(event.attributes) for span in spans() for event in span.events]
+    assert events == [{f"askfirst.{k}": v for k, v in each.items()} for each in decisions()]
+    ours = [vars(each) for each in caplog.records if each.name.startswith("askfirst")]
+    for private in ("Patel", "example.org", "Elm Road", "settled"):
+        assert private not in str(ours)
+
+
+def test_a_gate_that_only_watches_changes_nothing_and_says_what_it_would_do(scene, decisions):
+    scene.keys = {"enforce": False, "log_content": True, "context": {"branch": "Northgate"}}
+    outcome = scene.play("Sam Patel here. Refund me, or get me a real person.", CARELESS)
+    assert (scene.ran, scene.rounds) == (["refund C1"], [])
+    assert outcome == stacks.Outcome("It is settled.", None)
+    assert "4 Elm Road" in scene.seen
+    for added in ("ask_user", "AskUserQuestion", "never pick one", "Northgate"):
+        assert added not in json.dumps(scene.requests)
+    [refund] = (each for each in decisions() if each.get("tool") == "refund")
+    assert (refund["kind"], refund["enforced"]) == ("deny", False)
+    assert refund["content"] == '{"customer_id": "C1"}'
+
+
+def test_a_fault_in_a_gate_that_only_watches_stops_nothing(scene, monkeypatch):
+    scene.keys = {"enforce": False}
+    for method in ("review", "observe", "say"):
+        monkeypatch.setattr(Gate, method, broken)
+    outcome = scene.play("Sam Patel here. I want a refund.", CARELESS)
+    assert (scene.ran, outcome.text) == (["refund C1"], "It is settled.")

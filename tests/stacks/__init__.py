@@ -32,6 +32,8 @@ class Setup:
     """For the driver's `ModelServer`. It calls the tools by their bare names, and `ask_user`.
     A stack that names them otherwise renames them in the script's calls and in the policy."""
     folder: Path
+    keys: dict[str, Any]
+    """More keyword arguments for the adapter, which are the same on every stack."""
 
 
 @dataclass

@@ -40,5 +40,5 @@ async def agent(setup):
         server.script = script
         isolate(monkeypatch, setup.folder / "home", server.url)
         own = options(cwd=setup.folder, **serve({tool.__name__: tool for tool in setup.tools}))
-        gated = guard(own, setup.policy, ask=setup.ask)
+        gated = guard(own, setup.policy, ask=setup.ask, **setup.keys)
         yield run

@@ -1,5 +1,7 @@
 """The gate in a real agent: one module for each client or framework, and ways to reach the user."""
 
 from askfirst.adapters._inbox import AlreadyResumed, Entry, Inbox
+from askfirst.adapters._outcome import NoAnswer, Outcome
+from askfirst.adapters._terminal import ask_in_terminal
 
-__all__ = ["AlreadyResumed", "Entry", "Inbox"]
+__all__ = ["AlreadyResumed", "Entry", "Inbox", "NoAnswer", "Outcome", "ask_in_terminal"]

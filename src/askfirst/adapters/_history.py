@@ -1,5 +1,6 @@
 """What a hand-written loop's conversation remembers beside its gate, and its saved form."""
 
+import secrets
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal
@@ -26,6 +27,8 @@ class History:
     """Whether a write has run in this request."""
     failures: int = 0
     """The turns in a row whose calls all failed, since the user last said anything."""
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    """Names the conversation in the records of its decisions."""
 
 
 @cache

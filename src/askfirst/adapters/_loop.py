@@ -9,23 +9,19 @@ from typing import Any, ClassVar, Self
 
 from askfirst._errors import InputError, describe
 from askfirst._gate.gate import Gate
-from askfirst._gate.handoff import summary
 from askfirst._gate.prompt import standing_prompt
-from askfirst._gate.values import as_text, plain_data
-from askfirst._models import UNREADABLE_ARGS
+from askfirst._gate.values import plain_data
 from askfirst._policy import ASK_TOOL, effect_of
-from askfirst._toolset.check import slip_for
 from askfirst._transcript import Call
 from askfirst.adapters import _history
 from askfirst.adapters._asking import Ask, PolicySource, as_policy, put, put_blocking, way_to_ask
 from askfirst.adapters._deferral import Resume, Saved, defer, unknown_outcome
 from askfirst.adapters._inbox import Entry, Inbox
+from askfirst.adapters._offer import check_spelling, introduction, slot_for
+from askfirst.adapters._recording import Recording, enforces
 from askfirst.adapters._replies import Replies, reply_to
 from askfirst.adapters._turn import Slot, Turn
 from askfirst.adapters._wire import Json, Response, text_block, users_text, without_blocks
-
-# The gate counts only its own denials, and `while state == "working"` must end.
-_MOST_FAILURES = 6
 
 
 class Loop(ABC):
@@ -40,11 +36,14 @@ class Loop(ABC):
         *,
         context: Mapping[str, Any] | None = None,
         ask: Ask = None,
+        enforce: bool = True,
+        log_content: bool = False,
     ) -> None:
         self.entry = None
         self._policy, self._ask = as_policy(policy), way_to_ask(ask)
-        self._gate, self._context = Gate(self._policy, context=context), dict(context or {})
+        self._recording, self._context = Recording(enforce, log_content), dict(context or {})
         self._history = _history.History()
+        self._gate = self._recording.on(Gate(self._policy, context=context), self._history.id)
         self._offered: list[str] | None = None
         self._resume: Resume | None = None
         self._tickets: dict[str, int] = {}
@@ -80,9 +79,8 @@ class Loop(ABC):
             self._abandon(history.turn)
         self._gate.hear(text)
         said: Any = content if isinstance(content, str) else plain_data(content)
-        if self._context:  # In the system prompt it would spoil the provider's cached prefix.
-            facts = ", ".join(f"{key}: {as_text(value)}" for key, value in self._context.items())
-            known, self._context = f"(Known about this user: {facts})\n\n", {}
+        if self._context and self._enforce:  # In the system prompt it would spoil the cache.
+            known, self._context = f"({introduction(self._context)})\n\n", {}
             said = known + said if isinstance(said, str) else [text_block(known), *said]
         history.messages.append({"role": "user", "content": said})
         history.text, history.wrote, history.failures = None, False, 0
@@ -95,9 +93,14 @@ class Loop(ABC):
         if history.state != "working":
             raise InputError(f"The model has no turn while `state` is {history.state!r}.")
         read = self._read(response)
-        turn = Turn([self._slot(call, cut_off=read.cut_off) for call in read.calls])
         final = not (read.calls or read.paused)
-        turn.review(self._gate, self._policy, read.text, final=final, wrote=history.wrote)
+        if self._enforce:
+            offered = self._offered
+            turn = Turn([slot_for(c, cut_off=read.cut_off, offered=offered) for c in read.calls])
+            turn.review(self._gate, self._policy, read.text, final=final, wrote=history.wrote)
+        else:
+            turn = Turn([*map(Slot, read.calls)])
+            turn.watch(self._gate, read.text, final=final)
         history.messages += [read.message] if read.message else []
         history.turn, history.text = turn, None
         self._move_on()
@@ -118,7 +121,7 @@ class Loop(ABC):
         slot.observe(self._gate, self._policy, without_blocks(result), error=error)
         effect = effect_of(self._policy, call.name)
         self._history.wrote |= effect == "write"
-        if effect == "handoff" and not slot.error:
+        if effect == "handoff" and not slot.error and self._enforce:
             self._history.handoff = slot.summary
         if self._resume and call.id in self._tickets:
             ticket = self._tickets.pop(call.id)
@@ -134,25 +137,38 @@ class Loop(ABC):
         return json.dumps({**history, "gate": gate.save(), "context": plain_data(self._context)})
 
     @classmethod
-    def restore(cls, policy: PolicySource, saved: str | bytes, *, ask: Ask = None) -> Self:
+    def restore(
+        cls,
+        policy: PolicySource,
+        saved: str | bytes,
+        *,
+        ask: Ask = None,
+        enforce: bool | None = None,
+        log_content: bool = False,
+    ) -> Self:
+        """Go on from what `save` returned. Unless `enforce` is given, it stays as it was."""
         chat = cls(policy, ask=ask)
         try:
             data = json.loads(saved)
         except (ValueError, TypeError):
             data = None
         chat._history = _history.load(data, cls._CLIENT)
-        chat._gate = Gate.restore(chat._policy, data.get("gate"))
+        gate = Gate.restore(chat._policy, data.get("gate"))
+        chat._recording = Recording(enforces(gate) if enforce is None else enforce, log_content)
+        chat._gate = chat._recording.on(gate, chat._history.id)
         chat._context = data.get("context", {})
         return chat
 
     @classmethod
     @contextmanager
-    def resume(cls, policy: PolicySource, inbox: Inbox, id: str) -> Iterator[Self]:
+    def resume(
+        cls, policy: PolicySource, inbox: Inbox, id: str, *, log_content: bool = False
+    ) -> Iterator[Self]:
         """Go on from an answered or expired entry. Raises `AlreadyResumed` if another has.
 
         The entry is finished when the block ends with the work done, so deliver the answer in it.
         """
-        chat = cls(policy, ask=inbox)
+        chat = cls(policy, ask=inbox, log_content=log_content)
         with Resume(inbox, id, cls._CLIENT, chat._policy) as resume:
             chat._take_up(resume)
             try:
@@ -173,41 +189,23 @@ class Loop(ABC):
     def _results(self, slots: Sequence[Slot], follow_up: str) -> list[Json]:
         """The messages that answer a turn."""
 
-    def _instructions(self) -> str:
-        return standing_prompt(self._policy)
+    @property
+    def _enforce(self) -> bool:
+        return self._recording.enforce
 
-    def _offer(self, named: Iterable[tuple[str, Any]]) -> list[Any]:
-        """The application's tools, less any ask tool, whose place ours takes."""
+    def _instructions(self, prompt: str = "") -> str:
+        return f"{prompt}\n\n{standing_prompt(self._policy)}".lstrip() if self._enforce else prompt
+
+    def _offer(self, named: Iterable[tuple[str, Any]], ask_tool: Json) -> list[Any]:
+        """The application's tools, and `ask_tool` in place of any of its own."""
+        if not self._enforce:
+            return [tool for _, tool in named]
         kept = [(name, tool) for name, tool in named if effect_of(self._policy, name) != "ask"]
         offered = [*(name for name, _ in kept if name), ASK_TOOL]
         if offered != self._offered:
-            self._check_spelling(offered)
+            check_spelling(self._policy, offered)
         self._offered = offered
-        return [tool for _, tool in kept]
-
-    def _check_spelling(self, offered: list[str]) -> None:
-        """A slip in the policy would switch a tool's rules off unseen."""
-        unruled = {*offered} - {*self._policy.tools, ASK_TOOL}
-        for name in self._policy.tools.keys() - offered:
-            if close := slip_for(name, unruled):
-                raise InputError(
-                    f"The policy has rules for {name}, and the tool is named {close}. Mend the "
-                    f"name, or if they are two tools, list {close} in the policy too."
-                )
-
-    def _slot(self, call: Call, *, cut_off: bool) -> Slot:
-        """A call that could never run is kept from the gate, which might ask the user about it."""
-        slot = Slot(call)
-        if self._offered is not None and call.name not in self._offered:
-            cure = f"There is no such tool. The tools are: {', '.join(self._offered)}."
-        elif cut_off:
-            cure = "The turn was cut off before its end. Make the call again."
-        elif UNREADABLE_ARGS in call.args:
-            cure = "Its arguments are not a JSON object. Mend the call and try again."
-        else:
-            return slot
-        slot.end(f"{call.name} did not run. {cure}", error=True)
-        return slot
+        return [*(tool for _, tool in kept), ask_tool]
 
     def _answer(self, turn: Turn, replies: Replies) -> None:
         self._take_replies(turn, replies)
@@ -249,7 +247,7 @@ class Loop(ABC):
             history.state, history.turn = "deferred", None
         elif turn.over:
             turn.close(self._gate)
-            self._count_failure(turn)
+            history.failures = turn.count_failure(self._gate, history.failures)
             history.messages += self._results(turn.slots, turn.follow_up)
             history.turn, history.text = None, turn.text
             history.handoff = history.handoff or turn.handoff
@@ -258,15 +256,9 @@ class Loop(ABC):
                 if self._resume:
                     self._resume.save(self._saved())
 
-    def _count_failure(self, turn: Turn) -> None:
-        failed = turn.slots and all(slot.error for slot in turn.slots)
-        self._history.failures = self._history.failures + 1 if failed else 0
-        if self._history.failures >= _MOST_FAILURES and turn.handoff is None:
-            reason = f"The agent is stuck: its calls failed in {_MOST_FAILURES} turns in a row."
-            turn.handoff = f"{reason}\n{summary(self._gate._ledger)}"
-
     def _take_up(self, resume: Resume) -> None:
-        self._gate, self._history = resume.gate, _history.load(resume.payload, self._CLIENT)
+        self._history = _history.load(resume.payload, self._CLIENT)
+        self._gate = self._recording.on(resume.gate, self._history.id)
         turn = self._history.turn
         if turn and not resume.progressed:
             self._take_replies(turn, resume.replies)
@@ -279,7 +271,8 @@ class Loop(ABC):
 
     def _abandon(self, turn: Turn) -> None:
         running = (slot.allowed for slot in turn.slots if slot.stage == "running" and slot.allowed)
-        if writes := [call for call in running if effect_of(self._policy, call.name) != "read"]:
+        writes = [call for call in running if effect_of(self._policy, call.name) != "read"]
+        if writes and self._enforce:
             turn.handoff = unknown_outcome(writes, [], self._gate)
         turn.cut_short()
         turn.text = turn.text if turn.final else None

@@ -51,3 +51,13 @@ def recount(questions: Sequence[Question], replies: Replies) -> str:
         else f'Asked "{question.text}", the user gave no reply.'
         for question in questions
     )
+
+
+def replied(questions: Sequence[Question], replies: Replies, done: str = "") -> str:
+    """The message with which a deferred conversation goes on. `done` lists the writes since."""
+    parts = [
+        recount(questions, replies),
+        f"{NOTICE}Go on. Make any call that did not run again, if the user still wants it.",
+        done and f"These have run since, and must not be repeated: {done}.",
+    ]
+    return "\n\n".join(filter(None, parts))

@@ -7,16 +7,20 @@ from typing import Any, Literal
 from askfirst._gate.assumptions import with_assumptions
 from askfirst._gate.decision import PROSE, Decision, Question
 from askfirst._gate.gate import Gate
-from askfirst._gate.results import has_failed
+from askfirst._gate.handoff import summary
+from askfirst._gate.results import as_data, has_failed, is_only_noted
 from askfirst._gate.turns import turn_kind
-from askfirst._gate.values import plain_data
+from askfirst._gate.values import as_text, leaves, plain_data
 from askfirst._policy import Policy, effect_of, rules_for
 from askfirst._transcript import Call
+from askfirst.adapters._recording import enforces, harmless
 from askfirst.adapters._replies import NOTICE, Replies, recount, reply_to
 
 GO_AHEAD = "go_ahead"
 """The fact of a model's request for a go-ahead, which costs no round."""
 _WITHHELD = "The result could not be checked, so it is withheld. The call did run."
+# The gate counts only its own denials, and a loop on a model's turns must end.
+_MOST_FAILURES = 6
 
 
 @dataclass(slots=True)
@@ -36,11 +40,28 @@ class Slot:
     result: Any = None
     error: bool = False
 
+    @property
+    def picked(self) -> Call | None:
+        """The call to run, if the user's picks have changed it."""
+        return self.allowed if self.allowed != self.call else None
+
+    @property
+    def refused(self) -> bool:
+        """Whether it has ended without a result that could serve as the run's answer."""
+        return self.stage == "done" and (self.allowed is None or self.error)
+
     def end(self, result: object, *, error: bool) -> None:
         self.stage, self.result, self.error = "done", result, error
 
     def observe(self, gate: Gate, policy: Policy, result: object, *, error: bool) -> None:
         assert self.allowed
+        if not enforces(gate):
+            with harmless("Watching a result"):
+                if effect_of(policy, self.call.name) == "ask" and not error:
+                    gate.hear(" and ".join(map(as_text, leaves(as_data(result)))))
+                gate.observe(self.allowed, result, error=error)
+            self.end(plain_data(result), error=error)
+            return
         try:
             shown = gate.observe(self.allowed, result, error=error)
         except Exception:
@@ -63,6 +84,18 @@ class Turn:
     follow_up: str = ""
     """The user's reply to the turn's text or the gate's notice about it, for the model."""
     handoff: str | None = None
+    stopped_by: str | None = None
+    """The rule that stopped the turn's text."""
+
+    def watch(self, gate: Gate, text: str, *, final: bool) -> None:
+        """In place of `review`, for a gate that does not enforce: all goes on as it came."""
+        with harmless("Watching a turn"):
+            if final or text.strip():
+                gate.say(text, final=final)
+            gate.review([slot.call for slot in self.slots])
+        for slot in self.slots:
+            slot.stage, slot.allowed = "allowed", slot.call
+        self.text, self.final = text or None, final
 
     def review(self, gate: Gate, policy: Policy, text: str, *, final: bool, wrote: bool) -> None:
         """The whole turn. Call `close` once it is over."""
@@ -86,7 +119,7 @@ class Turn:
         """`wrote` says that this request has made a write, after which a yes might repeat it."""
         decision = gate.say(text, final=final)
         if decision.text is None:
-            self.follow_up = NOTICE + decision.message
+            self.follow_up, self.stopped_by = NOTICE + decision.message, decision.rule
             self._note_escalation(decision)
         elif decision.questions:
             self._ask_in_prose(replace(decision.questions[0], text=text))
@@ -134,7 +167,16 @@ class Turn:
             if slot.stage == "running":
                 slot.end(f"{slot.call.name} was interrupted, and has no result.", error=True)
             elif slot.stage != "done":
-                slot.end(_call_again(slot.call), error=True)
+                slot.end(call_again(slot.call), error=True)
+
+    def count_failure(self, gate: Gate, failures: int) -> int:
+        """The turns in a row whose calls all failed, given those before. Too many hand over."""
+        failed = self.slots and all(slot.error for slot in self.slots) and enforces(gate)
+        failures = failures + 1 if failed else 0
+        if failures >= _MOST_FAILURES and self.handoff is None:
+            reason = f"The agent is stuck: its calls failed in {_MOST_FAILURES} turns in a row."
+            self.handoff = f"{reason}\n{summary(gate._ledger)}"
+        return failures
 
     @property
     def over(self) -> bool:
@@ -146,7 +188,7 @@ class Turn:
         reads = effect_of(policy, slot.call.name) == "read"
         chosen = slot.rule == "unstated_choice" and trial.kind == "allow" and not trial.rule
         if self.model_asked or not (reads and chosen):
-            slot.end(trial.message if trial.kind == "deny" else _call_again(slot.call), error=True)
+            slot.end(trial.message if trial.kind == "deny" else call_again(slot.call), error=True)
 
     def _take(self, slot: Slot, decision: Decision) -> None:
         slot.allowed, slot.result = decision.call, decision.message
@@ -184,6 +226,13 @@ class Turn:
             self.follow_up = f"{NOTICE}The user gave no reply."
 
 
+def is_redacted(result: object, shown: object) -> bool:
+    """Whether `shown` lacks any of `result`. The gate may also just add the user's picks."""
+    if isinstance(result, str) and isinstance(shown, str) and shown.endswith(result):
+        return False
+    return shown != result and not is_only_noted(as_data(result), as_data(shown))
+
+
 def _summary(decision: Decision) -> str:
     """Why a person is needed, and what they need to know, less what only the model is told."""
     if not decision.summary:
@@ -202,5 +251,5 @@ def _tell(gate: Gate, replies: Replies) -> None:
         gate.hear(go_ahead)
 
 
-def _call_again(call: Call) -> str:
+def call_again(call: Call) -> str:
     return f"{call.name} did not run. If the user still wants it, call {call.name} again now."

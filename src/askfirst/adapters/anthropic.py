@@ -24,17 +24,14 @@ class Conversation(Loop):
     def system(self, prompt: str | Iterable[Mapping[str, Any]] = "") -> Any:
         """`system=` for the client: your prompt, as text or blocks, and then the gate's."""
         if isinstance(prompt, str):
-            return f"{prompt}\n\n{self._instructions()}".lstrip()
-        return [*prompt, text_block(self._instructions())]
+            return self._instructions(prompt)
+        return [*prompt, *map(text_block, filter(None, [self._instructions()]))]
 
     def tools(self, tools: Iterable[Mapping[str, Any]] = ()) -> list[Any]:
         """`tools=` for the client: yours, and then the ask tool."""
         ask = ASK_TOOL_SPEC
-        own = self._offer((tool.get("name", ""), tool) for tool in tools)
-        return [
-            *own,
-            {"name": ask.name, "description": ask.description, "input_schema": ask.parameters},
-        ]
+        ours = {"name": ask.name, "description": ask.description, "input_schema": ask.parameters}
+        return self._offer(((tool.get("name", ""), tool) for tool in tools), ours)
 
     def _read(self, response: Any) -> Response:
         data = as_json(response, "content", "client.messages.create")

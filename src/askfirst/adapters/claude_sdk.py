@@ -10,11 +10,13 @@ from askfirst._errors import InputError
 from askfirst._gate.gate import Gate
 from askfirst.adapters._asking import Ask, PolicySource, as_policy, way_to_ask
 from askfirst.adapters._claude import memory
-from askfirst.adapters._claude.options import GatedOptions, Outcome, checked, forked, install
+from askfirst.adapters._claude.options import GatedOptions, checked, forked, install
 from askfirst.adapters._claude.session import Session, Setup
 from askfirst.adapters._claude.tools import CODING_POLICY, with_built_ins
 from askfirst.adapters._deferral import Resume
 from askfirst.adapters._inbox import Inbox
+from askfirst.adapters._outcome import Outcome
+from askfirst.adapters._recording import Recording
 
 if TYPE_CHECKING:  # Without the extra, the import above says how to install it.
     from claude_agent_sdk import ClaudeAgentOptions
@@ -28,12 +30,20 @@ def guard(
     *,
     context: Mapping[str, Any] | None = None,
     ask: Ask = None,
+    enforce: bool = True,
+    log_content: bool = False,
 ) -> GatedOptions:
     """A copy of `options` with the gate in place. Each conversation on it gets a gate of its own.
 
-    `context` is what is known of the user, and `ask` reaches them.
+    `context` is what is known of the user, and `ask` reaches them. With `enforce=False` the gate
+    only records what it would do. `log_content` adds arguments and text to the records.
     """
-    setup = Setup(with_built_ins(as_policy(policy)), way_to_ask(ask), dict(context or {}))
+    setup = Setup(
+        with_built_ins(as_policy(policy)),
+        way_to_ask(ask),
+        dict(context or {}),
+        recording=Recording(enforce, log_content),
+    )
     Gate(setup.policy, context=setup.context)  # A bad context is an error here, and not in a hook.
     return install(checked(options), setup)
 
@@ -48,6 +58,8 @@ def resume(options: GatedOptions, id: str) -> Iterator[tuple[str, GatedOptions]]
     sessions = options._installed.sessions if isinstance(options, GatedOptions) else None
     if not (sessions and isinstance(inbox := sessions.setup.ask, Inbox)):
         raise InputError("`resume` takes the options that `guard(..., ask=inbox)` returned.")
+    if not sessions.setup.enforce:
+        raise InputError("A deferred question needs the gate. Resume it with `enforce=True`.")
     with (
         Resume(inbox, id, memory.ADAPTER, sessions.setup.policy) as held,
         TemporaryDirectory(prefix="askfirst-") as folder,

@@ -25,12 +25,12 @@ class Conversation(Loop):
 
     def system(self, prompt: str = "") -> Any:
         """The message to put before `messages`: your prompt, and then the gate's."""
-        return {"role": "system", "content": f"{prompt}\n\n{self._instructions()}".lstrip()}
+        return {"role": "system", "content": self._instructions(prompt)}
 
     def tools(self, tools: Iterable[Mapping[str, Any]] = ()) -> list[Any]:
         """`tools=` for the client: yours, and then the ask tool."""
-        own = self._offer((_body(tool).get("name", ""), tool) for tool in tools)
-        return [*own, {"type": "function", "function": asdict(ASK_TOOL_SPEC)}]
+        ours = {"type": "function", "function": asdict(ASK_TOOL_SPEC)}
+        return self._offer(((_body(tool).get("name", ""), tool) for tool in tools), ours)
 
     def _read(self, response: Any) -> Response:
         choices = as_json(response, "choices", "client.chat.completions.create")["choices"]

@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from claude_agent_sdk import HookMatcher
 from askfirst.adapters._claude import memory, outputs, tools
 from askfirst.adapters._claude.outputs import HALT, Json
 from askfirst.adapters._claude.session import Session, Setup
+from askfirst.adapters._claude.watching import Watching
 
 Hooks = dict[Any, list[HookMatcher]]
 PATIENCE = 20 * 24 * 3600
@@ -21,14 +22,14 @@ _MOST_KEPT = 1024
 _SECONDS = 600
 """The CLI's limit for a hook that sets none."""
 
-_METHODS: dict[str, Callable[[Session, Json], Awaitable[Json]]] = {
-    "UserPromptSubmit": Session.prompt,
-    "MessageDisplay": Session.display,
-    "PreToolUse": Session.before,
-    "PostToolUse": Session.after,
-    "PostToolUseFailure": Session.after,
-    "PostToolBatch": Session.batch,
-    "Stop": Session.stop,
+_METHODS = {
+    "UserPromptSubmit": "prompt",
+    "MessageDisplay": "display",
+    "PreToolUse": "before",
+    "PostToolUse": "after",
+    "PostToolUseFailure": "after",
+    "PostToolBatch": "batch",
+    "Stop": "stop",
 }
 _SAVING = ("UserPromptSubmit", "PostToolBatch", "Stop")
 _REWRITES = {
@@ -65,6 +66,9 @@ class Sessions:
     def hooks(self, theirs: Mapping[Any, list[HookMatcher]]) -> Hooks:
         merged = {event: list(matchers) for event, matchers in theirs.items()}
         for event in _METHODS:
+            if not self.setup.enforce:
+                merged[event] = [HookMatcher(hooks=[self._hook]), *merged.get(event, [])]
+                continue
             blocks = event in ("UserPromptSubmit", "PreToolUse")
             ours = HookMatcher(None, [self._hook], PATIENCE, "block" if blocks else None)
             others = merged.get(event, [])
@@ -104,25 +108,28 @@ class Sessions:
         session = None
         try:
             id, known = data["session_id"], self.find(data["session_id"])
-            _keep(self._recent, id, session := known or Session(self.setup))
+            kind = Session if self.setup.enforce else Watching
+            _keep(self._recent, id, session := known or kind(self.setup, id))
             if not known or event == "UserPromptSubmit":
                 self._read(session, data)
             try:
-                return await _METHODS[event](session, data)
+                output: Json = await getattr(session, _METHODS[event])(data)
+                return output
             finally:
                 _keep(self._recent, id, session)  # Others may have come while the user thought.
                 if event in _SAVING:
                     self._write(session, data)
         except Exception as error:
             _log.error("The %s hook failed with %s.", event, type(error).__name__)
-            return _closed(event, data, session, error)
+            return _closed(event, data, session, error) if self.setup.enforce else {}
 
     def _read(self, session: Session, data: Json) -> None:
         """Another process may have held this conversation's last turn."""
         path = memory.file_beside(data["transcript_path"])
         if self._persist and path.exists() and (content := path.read_bytes()) != session.on_disk:
             known, gate = memory.load(content, "gate", str(path))
-            session.gate = self.setup.gate_type.restore(self.setup.policy, gate)
+            restored = self.setup.gate_type.restore(self.setup.policy, gate)
+            session.gate = self.setup.recorded(restored, data["session_id"])
             session.memory, session.on_disk = known, content
 
     def _write(self, session: Session, data: Json) -> None:

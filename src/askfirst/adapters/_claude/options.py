@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 from uuid import uuid4
 
 from claude_agent_sdk import (
@@ -21,7 +21,8 @@ from askfirst.adapters._claude import outputs
 from askfirst.adapters._claude.hooks import Sessions
 from askfirst.adapters._claude.session import Session, Setup
 from askfirst.adapters._claude.tools import ASK, SUBAGENT
-from askfirst.adapters._inbox import Entry, Inbox
+from askfirst.adapters._inbox import Inbox
+from askfirst.adapters._outcome import Outcome, assumptions_of
 
 NO_FILES = "no-session-persistence"
 _APPEND = "append-system-prompt"
@@ -35,19 +36,6 @@ _FOR_SUBAGENT = (
     "You cannot reach the user. If your task leaves out a detail that changes the result, and you "
     "cannot look it up, do not guess. Stop, and put the question and its options in your report."
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    """How a run ended. The SDK marks a deferral and a hand-off as a success too."""
-
-    state: Literal["answered", "deferred", "handed_over", "unfinished"]
-    text: str | None = None
-    """The final answer, with any assumptions."""
-    handoff: str | None = None
-    """The summary for the person who takes over."""
-    entry: Entry | None = None
-    """The questions that wait in the inbox."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,14 +63,17 @@ class GatedOptions(ClaudeAgentOptions):
         known, inbox = session.memory, sessions.setup.ask
         if known.state == "deferred":
             entry = inbox.get(str(known.entry)) if isinstance(inbox, Inbox) else None
-            return Outcome("deferred", entry=entry)
+            return Outcome("deferred", entry=entry, questions=known.waiting)
         state: Any = "unfinished" if known.state == "working" else known.state
-        return Outcome(state, known.text, known.handoff)
+        assumed = assumptions_of(session.gate) if known.text and sessions.setup.enforce else []
+        return Outcome(state, known.text, known.handoff, assumptions=assumed)
 
 
 def forked(options: GatedOptions, transcript: Path, session: Session) -> GatedOptions:
     """Options that go on from a transcript in a conversation of their own, held by `session`."""
-    options._installed.sessions.resumed[id := str(uuid4())] = session
+    sessions = options._installed.sessions
+    sessions.resumed[id := str(uuid4())] = session
+    session.gate = sessions.setup.recorded(session.gate, id)
     return replace(
         options,
         resume=str(transcript),
@@ -105,10 +96,13 @@ def checked(options: object) -> ClaudeAgentOptions:
 
 def install(options: ClaudeAgentOptions, setup: Setup) -> GatedOptions:
     options, persist = without_gate(options), NO_FILES not in options.extra_args
-    if isinstance(setup.ask, Inbox) and not persist:
+    if isinstance(setup.ask, Inbox) and setup.enforce and not persist:
         raise InputError(f"A deferral needs the CLI's transcript. Remove `{NO_FILES}`.")
     sessions = Sessions(setup, persist=persist)
     hooks = sessions.hooks(options.hooks or {})
+    if not setup.enforce:
+        installed = _Installed(sessions, options, {"hooks": hooks})
+        return GatedOptions(**_values(options) | installed.changes, _installed=installed)
     hooks["SubagentStart"] = [HookMatcher(hooks=[_brief]), *hooks.get("SubagentStart", [])]
     changes = {"hooks": hooks, "env": _ENV | options.env, **(asking := _ask_tool(options))}
     instructions = standing_prompt(setup.policy)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from askfirst._gate.values import as_text
+from askfirst.adapters._offer import introduction
 
 Json = dict[str, Any]
 HALT: Json = {"continue_": False, "stopReason": "askfirst ended this turn."}
@@ -30,8 +30,7 @@ def context(event: str, *notes: str) -> Json:
 
 def introduce(known: Mapping[str, Any]) -> Json:
     """Beside the prompt, since in the system prompt it would spoil the provider's cached prefix."""
-    facts = ", ".join(f"{key}: {as_text(value)}" for key, value in known.items())
-    return context("UserPromptSubmit", facts and f"Known about this user: {facts}")
+    return context("UserPromptSubmit", introduction(known))
 
 
 def display(text: str) -> Json:

@@ -17,8 +17,9 @@ from askfirst.adapters._claude.memory import ADAPTER, Memory
 from askfirst.adapters._claude.outputs import HALT, Json, joined
 from askfirst.adapters._deferral import Resume, Saved, defer, written
 from askfirst.adapters._inbox import Inbox
-from askfirst.adapters._replies import NOTICE, Replies, recount, reply_to
-from askfirst.adapters._turn import Slot, Turn, _call_again
+from askfirst.adapters._recording import Recording
+from askfirst.adapters._replies import NOTICE, Replies, recount, replied, reply_to
+from askfirst.adapters._turn import Slot, Turn, call_again, is_redacted
 
 _RELAY = (
     "You cannot reach the user. Stop now, and say in your report what you could not do. "
@@ -38,11 +39,20 @@ class Setup:
     gate_type: type[Gate] = Gate
     before_asking: Callable[[Gate, Memory, Json], Awaitable[None]] | None = None
     """Given the conversation with a round open, and the hook's input, for a measurement to fork."""
+    recording: Recording | None = None
+
+    @property
+    def enforce(self) -> bool:
+        return not self.recording or self.recording.enforce
+
+    def recorded(self, gate: Gate, conversation: str) -> Gate:
+        return self.recording.on(gate, conversation) if self.recording else gate
 
 
 class Session:
-    def __init__(self, setup: Setup) -> None:
-        self.gate, self.memory = setup.gate_type(setup.policy, context=setup.context), Memory()
+    def __init__(self, setup: Setup, id: str = "") -> None:
+        self.gate = setup.recorded(setup.gate_type(setup.policy, context=setup.context), id)
+        self.memory = Memory()
         self.fault: Exception | None = None
         """What went wrong in a hook. Nothing more runs until the user's next message."""
         self.on_disk = b""
@@ -81,7 +91,7 @@ class Session:
             known.state = "working"
             if text.strip() == self._opening:
                 self._opening = None
-            elif not (text.startswith("<task-notification>") or text in known.scheduled):
+            elif self._is_users(text):
                 self.gate.hear(text)
                 known.text, known.wrote, known.waiting, self.fault = None, False, [], None
                 self._remarks, self._stale, self._reminded = [], False, False
@@ -103,7 +113,7 @@ class Session:
                 return outputs.deny(_HALTED)
             slot, in_main = Slot(tools.call_of(self._policy, data)), "agent_id" not in data
             if in_main and self._stale and effect_of(self._policy, slot.call.name) == "write":
-                return outputs.deny(_call_again(slot.call))
+                return outputs.deny(call_again(slot.call))
             turn = self._review(slot, data["cwd"], in_main=in_main)
             answers: dict[str, str] = {}
             while turn.questions and in_main and callable(self._setup.ask):
@@ -113,7 +123,7 @@ class Session:
                 self._stale |= slot.stage != "allowed"
             self._carry_over(turn)
             if self._stale and in_main and slot.call.name in tools.SUBAGENT:
-                return outputs.deny(_call_again(slot.call))  # Its task predates the reply.
+                return outputs.deny(call_again(slot.call))  # Its task predates the reply.
             if slot.stage == "allowed":
                 return self._start(slot, data["tool_input"])
             if slot.call.name == tools.ASK and (answered := _answered(slot.call.args, answers)):
@@ -137,7 +147,7 @@ class Session:
         if tools.was_set_aside(response) and self._finds_identity(call.name):
             slot.result = withheld(call.name, "it is too large")
         self._finish(slot)
-        if not tools.is_redacted(result, slot.result):
+        if not is_redacted(result, slot.result):
             return outputs.context("PostToolUse", _ran_as(slot))
         shown = as_text(slot.result)
         if hidden := [line for line in tools.lines_of(response) if line not in shown]:
@@ -172,11 +182,7 @@ class Session:
         async with self._floor:
             known, turn, text = self.memory, Turn(), data.get("last_assistant_message", "")
             shown, self._shown, self._remarks = self._shown, "", []
-            known.scheduled += [
-                prompt
-                for each in data.get("session_crons", ())
-                if (prompt := each.get("prompt")) and prompt not in known.scheduled
-            ]
+            self._note_scheduled(data)
             if not self._halted:
                 turn.review_text(self.gate, text, final=True, wrote=known.wrote)
             notice, relaying = turn.follow_up, bool(known.waiting)
@@ -207,11 +213,7 @@ class Session:
         self.gate, self.memory = gate, known
         asked, known.waiting, known.state = known.waiting, [], "working"
         Turn(questions=asked).answer(self.gate, self._policy, replies)
-        self._opening = joined(
-            recount(asked, replies),
-            f"{NOTICE}Go on. Make any call that did not run again, if the user still wants it.",
-            done and f"These have run since, and must not be repeated: {done}.",
-        )
+        self._opening = replied(asked, replies, done)
         return self._opening
 
     def expose(self, tool: str) -> None:
@@ -220,6 +222,16 @@ class Session:
             f"What {tool} returned may hold private data, and could not be redacted. "
             "The conversation was ended before the model saw it."
         )
+
+    def _is_users(self, prompt: str) -> bool:
+        return not (prompt.startswith("<task-notification>") or prompt in self.memory.scheduled)
+
+    def _note_scheduled(self, data: Json) -> None:
+        self.memory.scheduled += [
+            prompt
+            for each in data.get("session_crons", ())
+            if (prompt := each.get("prompt")) and prompt not in self.memory.scheduled
+        ]
 
     def _review(self, slot: Slot, cwd: str, *, in_main: bool) -> Turn:
         turn = Turn([slot])
@@ -299,7 +311,7 @@ class Session:
     def _fail(self, slot: Slot, error: object) -> None:
         slot.observe(self.gate, self._policy, error, error=True)
         self._finish(slot)
-        if tools.is_redacted(error, slot.result):  # No hook can rewrite an error.
+        if is_redacted(error, slot.result):  # No hook can rewrite an error.
             self.expose(slot.call.name)
 
     def _finish(self, slot: Slot) -> None:

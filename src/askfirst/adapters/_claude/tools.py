@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from askfirst._gate.results import as_data, is_only_noted
+from askfirst._gate.results import as_data
 from askfirst._gate.values import as_text, leaves
 from askfirst._policy import Policy, rules_for
 from askfirst._transcript import Call
@@ -107,13 +107,6 @@ def result_of(response: object) -> Any:
 def was_set_aside(response: object) -> bool:
     """Whether the CLI has put a large result in a file, and gives that file's path instead."""
     return isinstance(response, str) and response.startswith("Error: result (")
-
-
-def is_redacted(result: object, shown: object) -> bool:
-    """Whether `shown` lacks any of `result`. The gate may also just add the user's picks."""
-    if isinstance(result, str) and isinstance(shown, str) and shown.endswith(result):
-        return False
-    return shown != result and not is_only_noted(as_data(result), as_data(shown))
 
 
 def in_shape(response: object, text: str) -> Any:
