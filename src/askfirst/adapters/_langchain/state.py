@@ -1,0 +1,40 @@
+"""Where a conversation is kept in a graph's state."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, NotRequired
+
+from langchain.agents.middleware import AgentState
+from langchain.agents.middleware.types import OmitFromInput, PrivateStateAttr
+from langgraph.config import get_config
+from langgraph.constants import CONFIG_KEY_CHECKPOINTER
+
+from askfirst.adapters._frameworks.memory import Memory, dump
+from askfirst.adapters._frameworks.session import Session
+
+SAVED, OUTCOME = "askfirst_gate", "askfirst_outcome"
+Update = dict[str, Any]
+
+
+class State(AgentState[Any]):
+    askfirst_gate: NotRequired[Annotated[str, PrivateStateAttr]]
+    askfirst_outcome: NotRequired[Annotated[str, OmitFromInput]]
+
+
+def has_checkpointer() -> bool:
+    configurable: Mapping[str, Any] = get_config().get("configurable", {})
+    return bool(configurable.get(CONFIG_KEY_CHECKPOINTER))
+
+
+def outcome_update(session: Session) -> Update:
+    """The graph's output, which may reach a client, and so holds neither gate nor results."""
+    known = session.memory
+    public = Memory(
+        id=known.id,
+        state=known.state,
+        text=known.text,
+        handoff=known.handoff,
+        entry=known.entry,
+        waiting=known.waiting,
+        assumptions=known.assumptions,
+    )
+    return {OUTCOME: dump(public, "")}

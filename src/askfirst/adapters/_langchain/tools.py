@@ -1,0 +1,99 @@
+"""One call on its way to a tool and back.
+
+A graph runs a turn's calls in separate tasks, which share no state. So each result is redacted
+on a copy of the gate, and the gate itself takes them all in once the turn is over.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
+from langchain_core.tools import BaseTool, StructuredTool, ToolException
+from langgraph.prebuilt import ToolNode
+from langgraph.prebuilt.tool_node import ToolCallRequest
+
+from askfirst._gate.questions import ASK_TOOL_SPEC
+from askfirst._gate.values import plain_data
+from askfirst._transcript import Call
+from askfirst.adapters._frameworks.memory import pack, unpack
+from askfirst.adapters._frameworks.results import Readable, readable
+from askfirst.adapters._frameworks.session import Session
+from askfirst.adapters._langchain import messages
+from askfirst.adapters._langchain.messages import RESULT
+from askfirst.adapters._wire import told
+
+
+def _unanswered(**_: object) -> str:
+    raise ToolException("Nothing was asked. Only the agent's own model can call this tool.")
+
+
+ASK = StructuredTool(
+    name=ASK_TOOL_SPEC.name,
+    description=ASK_TOOL_SPEC.description,
+    args_schema=ASK_TOOL_SPEC.parameters,
+    func=_unanswered,
+)
+
+
+class Passage:
+    def __init__(self, session: Session, request: ToolCallRequest) -> None:
+        self._session, self._slot = session, session.slot(messages.call_of(request.tool_call))
+        self.request = request
+        self.refusal: ToolMessage | None = None
+        """The result, if the call must not run."""
+        slot, may_run = self._slot, self._slot.stage != "done"
+        if not session.start(slot):
+            refusal = messages.result_for(slot)
+            self.refusal = _noting(refusal, slot.result) if may_run else refusal
+        elif slot.allowed and slot.allowed.args != request.tool_call["args"]:
+            picked: ToolCall = {**request.tool_call, "args": plain_data(slot.allowed.args)}
+            self.request = request.override(tool_call=picked)
+
+    def checked(self, returned: Any) -> Any:
+        return messages.with_result(returned, self._slot.call.id, self._check)
+
+    def _check(self, message: ToolMessage) -> ToolMessage:
+        result = readable(message.content)
+        if not self._session.finish(self._slot, result, error=message.status == "error"):
+            return message
+        return _noting(message.model_copy(update={"content": told(self._slot)}), result.data)
+
+
+def _noting(message: ToolMessage, result: object) -> ToolMessage:
+    return messages.with_metadata(message, RESULT, pack(result))
+
+
+def take_in(session: Session, history: Sequence[BaseMessage]) -> list[BaseMessage]:
+    """Give the open turn's results to the gate. Returns the messages that this changes."""
+    place, changed = messages.last_turn(history), list[BaseMessage]()
+    if not session.memory.turn or place < 0:
+        return changed
+    said = history[place]
+    assert isinstance(said, AIMessage)
+    calls = {call["id"]: messages.call_of(call) for call in said.tool_calls}
+    reviewed = {slot.call.id for slot in session.memory.turn.slots}
+    for message in history[place + 1 :]:
+        if not (isinstance(message, ToolMessage) and message.tool_call_id in reviewed & {*calls}):
+            continue
+        slot, failed = session.slot(calls[message.tool_call_id]), message.status == "error"
+        if noted := message.response_metadata.get(RESULT):
+            changed.append(messages.with_metadata(message, RESULT, None))
+        if slot.stage == "done":
+            continue
+        result = Readable(unpack(noted)) if noted else readable(message.content)
+        # Other middleware may have given the result, as for an exception that it caught.
+        if session.finish(slot, result, error=failed) and not noted:
+            changed.append(message.model_copy(update={"content": told(slot)}))
+    return changed
+
+
+async def invoke(tools: Sequence[Any], state: Mapping[str, Any], call: Call) -> Any:
+    node = ToolNode([each for each in tools if isinstance(each, BaseTool)])
+    asked = ToolCall(name=call.name, args=call.args, id=messages.new_id(), type="tool_call")
+    history = [*state["messages"], AIMessage("", tool_calls=[asked])]
+    returned = await node.ainvoke({**state, "messages": history})
+    found: list[ToolMessage] = []
+    given = returned["messages"] if isinstance(returned, dict) else returned
+    messages.with_result(given, str(asked["id"]), found.append)
+    result = readable(found[0].content).data
+    return f"Error: {result}" if found[0].status == "error" else result

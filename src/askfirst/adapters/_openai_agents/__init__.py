@@ -1,0 +1,5 @@
+"""The parts of `askfirst.adapters.openai_agents`."""
+
+from askfirst.adapters._frameworks.versions import require
+
+require("openai-agents")

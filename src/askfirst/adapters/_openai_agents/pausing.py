@@ -1,0 +1,52 @@
+"""A round of questions as an interruption, whose reply comes as the message of its rejection."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from agents import RunContextWrapper, RunState
+from agents.result import RunResultBase
+
+from askfirst._errors import InputError
+from askfirst._gate.results import as_data
+from askfirst.adapters._frameworks.memory import Memory, load, outcome_of, unpack
+from askfirst.adapters._openai_agents import items
+from askfirst.adapters._outcome import Outcome
+from askfirst.adapters._replies import Replies, checked
+from askfirst.adapters._turn import GO_AHEAD
+
+
+def outcome(result: RunResultBase | RunState[Any, Any]) -> Outcome:
+    """How a run ended, or what a paused one's state waits for."""
+    found: list[Any]
+    if isinstance(result, RunState):
+        found = [each.raw_item for each in result.get_interruptions()]
+    else:
+        found = [item for response in result.raw_responses for item in response.output]
+    return outcome_of(items.latest_saved(found)[1])
+
+
+def answer(state: RunState[Any, Any], replies: str | Mapping[str, object]) -> None:
+    """Give a paused run the replies, by each question's `fact` or as one string."""
+    for item in state.get_interruptions():
+        if packed := items.kept(item.raw_item):
+            memory, _ = load(unpack(packed))
+            if memory.state == "paused" and memory.mark == item.call_id:
+                given = checked(memory.waiting, replies)
+                state.reject(item, rejection_message=json.dumps({"replies": given}))
+                return
+    raise InputError("This run is not paused for a question, so there is nothing to answer.")
+
+
+def replies_in(context: RunContextWrapper[Any], memory: Memory) -> Replies | None:
+    """An approval is a yes to "Shall I go ahead?", and no reply to any other question."""
+    slots = memory.turn.slots if memory.turn else []
+    tool = next((slot.call.name for slot in slots if slot.call.id == memory.mark), "")
+    if (message := context.get_rejection_message(tool, memory.mark)) is not None:
+        with suppress(KeyError, TypeError):
+            message = as_data(message)["replies"]
+        return checked(memory.waiting, message)
+    facts = [each.fact for each in memory.waiting]
+    approved = facts == [GO_AHEAD] and context.is_tool_approved(tool, memory.mark)
+    return {GO_AHEAD: "Yes."} if approved else None

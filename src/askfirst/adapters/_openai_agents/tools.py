@@ -1,0 +1,142 @@
+"""Copies of an agent's tools and hand-offs that do what the gate decided."""
+
+import json
+from collections.abc import Callable
+from copy import copy
+from typing import Any
+from uuid import uuid4
+
+from agents import (
+    FunctionTool,
+    RunContextWrapper,
+    ToolGuardrailFunctionOutput,
+    ToolInputGuardrail,
+    ToolInputGuardrailData,
+    ToolOutputGuardrail,
+    ToolOutputGuardrailData,
+)
+from agents.tool import invoke_function_tool
+from agents.tool_context import ToolContext
+from agents.util._approvals import evaluate_function_tool_approval
+
+from askfirst._gate.questions import ASK_TOOL_SPEC
+from askfirst._gate.values import as_text
+from askfirst._transcript import Call
+from askfirst.adapters._frameworks.results import readable
+from askfirst.adapters._openai_agents import items
+from askfirst.adapters._openai_agents.run import Runs
+from askfirst.adapters._turn import Slot
+from askfirst.adapters._wire import told
+
+_Verdict = ToolGuardrailFunctionOutput
+_NAME = "askfirst"
+
+
+async def _unanswered(*_: object) -> str:
+    return "Nothing was asked. Only the agent's own model can call this tool."
+
+
+ASK = FunctionTool(
+    ASK_TOOL_SPEC.name,
+    ASK_TOOL_SPEC.description,
+    ASK_TOOL_SPEC.parameters,
+    _unanswered,
+    strict_json_schema=False,
+)
+
+
+class Gated:
+    """One function tool for one turn. `tool` is what the SDK gets."""
+
+    def __init__(self, own: FunctionTool, runs: Runs, *, enforce: bool) -> None:
+        self._runs, self.tool = runs, copy(own)
+        self.asks_approval = own.needs_approval is not False
+        self._failed: set[str] = set()
+        tool = self._own = self.tool
+        # Last, because a replaced result skips the guardrails that come after.
+        ours = ToolOutputGuardrail[Any](self._after, _NAME)
+        tool.tool_output_guardrails = [*(own.tool_output_guardrails or ()), ours]
+        if enforce:
+            self._own = copy(own)
+            self._own.timeout_seconds = None  # The SDK keeps the time around `tool`.
+            tool.on_invoke_tool, tool.needs_approval = self._invoke, self._needs_approval
+            first = ToolInputGuardrail[Any](self._before, _NAME)
+            tool.tool_input_guardrails = [first, *(own.tool_input_guardrails or ())]
+        _on_handled_error(self._own, lambda context: self._failed.add(context.tool_call_id))
+
+    async def measured(self, context: RunContextWrapper[Any], call: Call) -> Any:
+        id, arguments = f"call_{uuid4().hex}", as_text(call.args)
+        inner = ToolContext(
+            context.context,
+            context.usage,
+            tool_name=call.name,
+            tool_call_id=id,
+            tool_arguments=arguments,
+        )
+        result = readable(await self._call(inner, arguments)).data
+        return f"Error: {result}" if id in self._failed else result
+
+    async def _needs_approval(
+        self, context: RunContextWrapper[Any], args: dict[str, Any], id: str
+    ) -> bool:
+        if not (
+            session := self._runs.of(context).session
+        ):  # A resume that has not decided on this call.
+            return True
+        if session.memory.state == "paused":
+            return id == session.memory.mark
+        if session.slot(Call(self.tool.name, args, id=id)).stage == "done":
+            return False
+        own = await evaluate_function_tool_approval(self._own, context, json.dumps(args), id)
+        return own.outcome == "require_approval"
+
+    def _slot(self, context: ToolContext[Any]) -> Slot:
+        assert context.tool_call
+        session = self._runs.of(context).opened(context, context.tool_call)
+        return session.slot(items.call_of(context.tool_call))
+
+    def _before(self, data: ToolInputGuardrailData) -> _Verdict:
+        slot = self._slot(data.context)
+        if not self._runs.of(data.context).opened(data.context).start(slot):
+            return _Verdict.reject_content(told(slot))
+        if slot.picked:
+            data.context.tool_arguments = as_text(slot.picked.args)
+        return _Verdict.allow()
+
+    async def _invoke(self, context: ToolContext[Any], arguments: str) -> Any:
+        slot = self._slot(context)
+        if slot.stage == "done":
+            return told(slot)
+        if slot.picked:
+            arguments = as_text(slot.picked.args)
+        return await self._call(context, arguments)
+
+    async def _call(self, context: ToolContext[Any], arguments: str) -> Any:
+        try:
+            return await invoke_function_tool(
+                function_tool=self._own, context=context, arguments=arguments
+            )
+        except BaseException:  # The SDK turns a time-out into ordinary text too.
+            self._failed.add(context.tool_call_id)
+            raise
+
+    def _after(self, data: ToolOutputGuardrailData) -> _Verdict:
+        slot, run = self._slot(data.context), self._runs.of(data.context)
+        session, failed = run.opened(data.context), data.context.tool_call_id in self._failed
+        changed = slot.stage != "done" and session.finish(slot, readable(data.output), error=failed)
+        run.save()
+        if changed or (failed and session.enforce and self.tool.output_json_schema):
+            return _Verdict.reject_content(told(slot))
+        return _Verdict.allow()
+
+
+def _on_handled_error(tool: FunctionTool, note: Callable[[ToolContext[Any]], None]) -> None:
+    """The SDK turns an exception into ordinary text, which would meet a precondition."""
+    invoker: Any = tool.on_invoke_tool
+    if theirs := getattr(invoker, "_on_handled_error", None):
+
+        def both(tool: FunctionTool, error: Exception, arguments: str, context: Any) -> None:
+            note(context)
+            theirs(tool, error, arguments, context)
+
+        invoker._on_handled_error = both

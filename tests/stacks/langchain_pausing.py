@@ -1,0 +1,6 @@
+from functools import partial
+
+from frameworks import framework_agent
+
+LIMITS = {}
+agent = partial(framework_agent, "langchain", pausing=True)
