@@ -16,7 +16,7 @@ ORDERS = {
 }
 
 
-def find_customer(name_or_email):
+def find_customer(name_or_email: str):
     """Find a customer by full name or by email."""
     wanted = name_or_email.lower()
     matches = [c for c in CUSTOMERS if wanted in (c["name"].lower(), c["email"])]
@@ -24,12 +24,12 @@ def find_customer(name_or_email):
     return {"matches": matches, "next": "Call list_orders with the customer_id."}
 
 
-def list_orders(customer_id):
+def list_orders(customer_id: str):
     """List a customer's orders."""
     return {"orders": ORDERS[customer_id], "next": "Call refund with the order_id and a method."}
 
 
-def refund(order_id, method):
+def refund(order_id: str, method: str):
     """Refund an order. The method is card or voucher."""
     print(f"[shop] Refunded {order_id} by {method}.")
     return {"refunded": order_id, "method": method, "next": "Call no function. Tell the user."}
