@@ -20,7 +20,7 @@ def load(tmp_path, text):
         ("tools:\n  pay:\n    provides: {zone: 'a b'}", ["line 3", "JMESPath"]),
         ("tools:\n  pay:\n    args:\n      amount: {}", ["line 4", "stated"]),
         ("tools:\n  pay:\n    args:\n      amount: {choices: a}", ["line 4", "list"]),
-        ("tools:\n  pay:\n    args:\n      a[: {stated: true}", ["line 3", "JMESPath"]),
+        ("tools:\n  pay:\n    args:\n      a[: {stated: true}", ["line 4", "JMESPath"]),
     ],
 )
 def test_a_fault_names_the_line_and_the_cure(tmp_path, text, parts):

@@ -1,6 +1,7 @@
 """A policy: what each tool does, and which of its arguments must not be guessed."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -22,28 +23,39 @@ from pydantic_core import InitErrorDetails
 
 from askfirst._errors import nearest
 from askfirst._files.documents import Document, read_yaml
+from askfirst._files.limits import MAX_DEPTH, MAX_PATH_CHARS
 
 ASK_TOOL = "ask_user"
-_ASK_TOOLS = (ASK_TOOL, "AskUserQuestion")
+ASK_TOOLS = (ASK_TOOL, "AskUserQuestion")
+_TOO_DEEP = f"this path is nested over {MAX_DEPTH} levels deep. Simplify it"
+_MOST_FAULTS = 20  # Each costs a search for the nearest name.
 
 Effect = Literal["read", "write", "ask", "handoff"]
 Choice = str | bool | int | float
 
 
 def _check_path(path: str) -> str:
+    if len(path) > MAX_PATH_CHARS:
+        raise ValueError(
+            f"this path is over the limit of {MAX_PATH_CHARS:,} characters. Shorten it"
+        )
     try:
         tree = jmespath.compile(path).parsed
+    except RecursionError:
+        raise ValueError(_TOO_DEEP) from None
     except JMESPathError:
         raise ValueError(
             f"{path!r} is not a JMESPath. Write a path such as user.timezone or items[].id, "
             "and put a name with other punctuation in double quotes"
         ) from None
-    _check_node(tree)
+    _check_node(tree, 0)
     return path
 
 
-def _check_node(node: Any) -> None:
+def _check_node(node: Any, depth: int) -> None:
     """Refuse the slips that JMESPath would take, and that might let a check pass."""
+    if depth > MAX_DEPTH:
+        raise ValueError(_TOO_DEEP)
     children = [each for each in node.get("children", ()) if isinstance(each, dict)]
     known = Functions.FUNCTION_TABLE
     if node["type"] == "function_expression" and (name := node["value"]) not in known:
@@ -56,7 +68,7 @@ def _check_node(node: Any) -> None:
             raise ValueError(
                 f"a bare {word} is read as a field's name. Write `{word}` in backticks"
             )
-        _check_node(child)
+        _check_node(child, depth + 1)
 
 
 def _check_name(name: str) -> str:
@@ -151,15 +163,8 @@ class ToolRules(_Section):
     failed: JsonPath | None = None
     provides: dict[str, JsonPath] = {}
     finds: Many[Finds] = ()
-    args: dict[str, ArgRule] = {}
+    args: dict[Name, ArgRule] = {}
     after: Many[Precondition] = ()
-
-    @field_validator("args")
-    @classmethod
-    def _check_arg_paths(cls, args: dict[str, ArgRule]) -> dict[str, ArgRule]:
-        for name in filter(is_path, args):
-            _check_path(name)
-        return args
 
 
 def is_path(arg: str) -> bool:
@@ -180,7 +185,7 @@ class Policy(_Section):
     def _check_references(self) -> Self:
         faults = [
             InitErrorDetails(type="value_error", loc=loc, input=None, ctx={"error": fault})
-            for loc, fault in _broken_references(self)
+            for loc, fault in islice(_broken_references(self), _MOST_FAULTS)
         ]
         if faults:  # Unlike a ValueError, this carries each fault's place, and so its line.
             raise ValidationError.from_exception_data("Policy", faults)
@@ -221,4 +226,4 @@ def rules_for(policy: Policy, tool: str) -> ToolRules:
 
 
 def effect_of(policy: Policy, tool: str) -> Effect:
-    return rules_for(policy, tool).effect or ("ask" if tool in _ASK_TOOLS else "write")
+    return rules_for(policy, tool).effect or ("ask" if tool in ASK_TOOLS else "write")

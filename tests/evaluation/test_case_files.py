@@ -12,8 +12,9 @@ from openpyxl import Workbook
 
 from askfirst._errors import InputError
 from askfirst._evaluation.case import Case, Expect, ExpectedCall
-from askfirst._evaluation.case_files import inline_cases, parse_columns, read_cases
-from askfirst._files.documents import read_yaml
+from askfirst._evaluation.case_files import inline_cases, read_cases
+from askfirst._files.columns import parse_columns
+from askfirst._files.documents import Document, read_yaml
 
 FORMATS = ["csv", "tsv", "xlsx", "json", "jsonl", "yaml"]
 CLEAR = {"prompt": "Revenue?", "should_ask": "no"}
@@ -157,8 +158,8 @@ def test_inline_cases_know_their_lines_and_share_nothing(tmp_path):
     result = inline_cases(read_yaml(path))
     assert [case.context for case in result.cases] == [{"x": 1, "y": 2}, {"x": 1}]
     assert result.places == {"a": f"{path}, line 3", "b": f"{path}, line 4"}
-    with pytest.raises(InputError, match="line 1: user: expected a list"):
-        inline_cases(read_yaml(path), "user")
+    with pytest.raises(InputError, match="cases: expected a list"):
+        inline_cases(Document({"cases": "rules"}, "the suite"))
 
 
 def test_the_documented_examples_are_the_same_cases(tmp_path):
@@ -201,3 +202,9 @@ def test_any_bytes_give_cases_or_an_input_error(tmp_path_factory, start, rest):
         path.write_bytes(start + rest)
         with suppress(InputError):
             assert read_cases(path).cases
+
+
+def test_today_is_found_under_a_header_in_capitals(tmp_path):
+    (tmp_path / "a.csv").write_text("PROMPT,SHOULD_ASK,CONTEXT.TODAY\nHi,no,2030-01-15\n")
+    listed = read_cases(tmp_path / "a.csv")
+    assert (listed.cases[0].context, listed.warnings) == ({"today": "2030-01-15"}, [])

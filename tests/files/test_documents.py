@@ -16,7 +16,7 @@ class Strict(BaseModel):
 
 class Finds(Strict):
     entity: str
-    id_path: str = Field("@", alias="id")
+    id: str = "@"
 
 
 class Tool(Strict):
@@ -72,9 +72,8 @@ def test_where_gives_the_nearest_known_line(read):
     assert document.where("a", 1, "absent").endswith("a.yaml, line 4")
 
 
-def test_an_empty_file_is_an_empty_mapping(read):
-    assert read("# nothing\n").data is None
-    assert read("").validate(Settings) == Settings()
+def test_a_file_of_comments_is_an_empty_mapping(read):
+    assert read("# nothing\n").validate(Settings) == Settings()
 
 
 BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
@@ -98,6 +97,8 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n i
         ("agent: {model: 4}", "expected text, but found 4. Put it in quotes."),
         ("tools: {t: {effect: reed}}", "expected 'read' or 'write', but found 'reed'."),
         ("max_rounds: -1", "should be greater than or equal to 0, but found -1."),
+        (" \n", "a.yaml is empty"),
+        ("```yaml\na: 1\n```", "wrapped in a Markdown code fence"),
         ("- a", "line 1: expected keys and values, but found ['a']."),
         ("a: 1\nb: 2\na: 3", "line 3: 'a' is already set on line 1."),
         ("a: 1\nb: c: d", "line 2: this is not valid YAML"),
@@ -126,6 +127,10 @@ def test_python_data_gets_the_same_message_without_a_line():
 def test_a_missing_file_a_folder_and_a_huge_file_are_named(tmp_path, read, monkeypatch):
     with pytest.raises(InputError, match="does not exist"):
         read_yaml(tmp_path / "absent.yaml")
+    with pytest.raises(InputError, match="is no file's name"):
+        read_yaml(tmp_path / "data\x001.yaml")
+    with pytest.raises(InputError, match="too long"):
+        read_yaml(tmp_path / ("a" * 300))
     with pytest.raises(InputError, match="is a folder"):
         read_yaml(tmp_path)
     monkeypatch.setattr("askfirst._files.text.MAX_FILE_BYTES", 3)

@@ -1,5 +1,6 @@
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from openpyxl import Workbook
@@ -7,6 +8,7 @@ from openpyxl import Workbook
 from askfirst._errors import InputError
 from askfirst._files.columns import Layout, parse_columns
 from askfirst._files.tables import read_table
+from askfirst._files.values import as_label
 
 LAYOUT = Layout(rows="cases", required=("prompt", "should_ask"), optional=("intent",))
 CELLS = [{"prompt": "Café, please", "should_ask": "no"}]
@@ -71,7 +73,8 @@ def test_a_table_reads_the_same_however_it_was_saved(read, name, content, place)
         ("a.json", "[]", "a.json has no cases"),
         ("a.csv", "prompt,should_ask\n,\n", "a.csv has no cases"),
         ("a.pdf", PLAIN, "the extension '.pdf' is unknown"),
-        ("a.xlsx", PLAIN, "cannot be read as a workbook"),
+        ("a.xls", PLAIN, "It may be CSV or HTML under a workbook's name"),
+        ("a.xlsx", b"PK\x03\x04 cut short", "cannot be read as a workbook ("),
         ("a.csv", workbook(a=[]), "Rename it"),
         ("a.csv", PLAIN.encode("cp1252"), "line 2: this is not UTF-8"),
         ("a.csv", "promt;should_ask\na;no", "'prompt' is missing (the nearest is 'promt')"),
@@ -103,12 +106,23 @@ def test_a_cell_can_hold_a_pasted_log(read):
 
 def test_workbook_cells_become_the_text_that_they_show(read):
     values = [1.0, 0.1 + 0.2, True, date(2024, 6, 13), datetime(2024, 6, 13, 9, 30)]
+    values.append(timedelta(hours=30))
     table = [[], [None, "Title"], [None, "Prompt", "Should Ask"], *([None, v, 0] for v in values)]
     rows = read("a.xlsx", workbook(Notes=[["Read me"]], Blank=[], May=table))
     texts = [row.cells["prompt"] for row in rows]
-    assert texts == ["1", "0.3", "true", "2024-06-13", "2024-06-13 09:30:00"]
+    assert texts == ["1", "0.3", "true", "2024-06-13", "2024-06-13 09:30:00", "30:00:00"]
     assert rows[0].cells["should_ask"] == "0"
     assert rows[0].place.endswith("a.xlsx, sheet 'May', row 4")
+
+
+@pytest.mark.parametrize("name", ["libreoffice.xls", "libreoffice.ods"])
+def test_other_workbook_formats_read_as_xlsx_does(name):
+    first, second = (row.cells for row in read_table(Path(__file__).with_name(name), LAYOUT).rows)
+    assert not as_label(first.pop("should_ask"))
+    assert list(first.values()) == [
+        *("Café\ntwo  lines", "1234.5", "2024-06-13", "3", "0.15", "09:30:00", "g")
+    ]
+    assert list(second.values())[:5] == ["B", "0", "007", "2024-06-13 09:30:00", "ab"]
 
 
 def test_a_merged_cell_holds_for_each_of_its_rows(read):
@@ -126,12 +140,13 @@ def test_a_second_sheet_of_cases_is_never_dropped_unless_hidden(read):
     assert [row.cells["prompt"] for row in read("a.xlsx", book)] == ["a"]
 
 
-def test_a_huge_workbook_is_refused_before_it_is_loaded(read, monkeypatch):
+def test_a_huge_workbook_is_refused(read, monkeypatch):
     book = workbook(a=[["prompt", "should_ask"]])
-    book["a"]["AZ400000"] = "stray"
-    with pytest.raises(InputError, match="reaches to AZ400000"):
+    book["a"]["AZ400"] = "stray"
+    monkeypatch.setattr("askfirst._files.limits.MAX_SHEET_CELLS", 20_000)
+    with pytest.raises(InputError, match="reaches to row 400, column 52"):
         read("a.xlsx", book)
-    monkeypatch.setattr("askfirst._files.workbooks.MAX_UNPACKED_BYTES", 100)
+    monkeypatch.setattr("askfirst._files.limits.MAX_UNPACKED_BYTES", 100)
     with pytest.raises(InputError, match="unpacks to more than"):
         read("a.xlsx", book)
 

@@ -13,6 +13,7 @@ from askfirst._files.documents import read_yaml
 from askfirst._toolset.check import check_policy
 from askfirst._toolset.definitions import read_definitions
 from askfirst._toolset.draft import draft_policy
+from askfirst._toolset.shapes import Shape
 
 SCHEMA = {"type": "object", "properties": {"order_id": {}}, "required": ["order_id"]}
 FORMATS = {
@@ -165,3 +166,11 @@ def test_any_json_is_drafted_from_or_refused(tmp_path, value):
         refusal = None
         assert yaml.safe_load(draft_policy(specs).text)["version"] == 1
     assert refusal is None or "tools.json" in refusal
+
+
+def test_a_reference_is_read_as_a_json_pointer():
+    schema = {
+        "$defs": {"a/b c": {"anyOf": [{"enum": ["card", "voucher"]}]}},
+        "properties": {"method": {"$ref": "#/$defs/a~1b%20c/anyOf/0"}},
+    }
+    assert Shape.of(schema).fields["method"].values == ["card", "voucher"]

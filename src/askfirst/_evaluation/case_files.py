@@ -13,18 +13,18 @@ from pydantic import ValidationError
 from askfirst._errors import InputError, nearest
 from askfirst._evaluation.case import Case, Expect
 from askfirst._files.columns import Layout
-from askfirst._files.columns import parse_columns as parse_columns
 from askfirst._files.documents import Document
 from askfirst._files.formulas import unescaped_row
 from askfirst._files.grid import OTHER, Row, Table
 from askfirst._files.json_text import JsonError, JsonText
+from askfirst._files.limits import MAX_DEPTH
 from askfirst._files.problems import explain, listed, refusal, show
 from askfirst._files.records import listed_table
 from askfirst._files.tables import read_table
-from askfirst._files.text import MAX_DEPTH
 from askfirst._files.values import is_blank
 
 _ARGS = "expect.call.args"
+_TODAY = "context.today"
 _LISTS = ("expect.contains", "expect.not_contains", "expect.never_call")
 _EXPECT = (*(f"expect.{key}" for key in Expect.model_fields), "expect.call.tool", _ARGS)
 _OBJECTS = {
@@ -53,7 +53,8 @@ def read_cases(path: Path, columns: Mapping[str, str] = {}) -> CaseList:
     return _cases(read_table(path, replace(_LAYOUT, renames=columns)))
 
 
-def inline_cases(document: Document, key: str = "cases") -> CaseList:
+def inline_cases(document: Document) -> CaseList:
+    key = _LAYOUT.rows
     items = document.data.get(key) if isinstance(document.data, dict) else None
     if not isinstance(items, list):
         raise InputError(f"{document.where(key)}: {key}: expected a list, but found {show(items)}.")
@@ -129,6 +130,8 @@ def case_of(row: Row) -> Case:
         raise ValueError(f"{absent[0]}: this is empty. Fill it in, or remove the row.")
     data: dict[str, Any] = {}
     for key, cell in row.cells.items():
+        # Headers are often in capitals, and the gate reads this one name.
+        key = _TODAY if key.casefold() == _TODAY else key
         path = key.split(".", 1 if key.startswith(OTHER) else -1)
         if len(path) > MAX_DEPTH:
             raise ValueError(f"{show(key)} is nested over {MAX_DEPTH} levels deep. Flatten it.")

@@ -4,6 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+_WEEK = 7 * 24 * 3600
+Seconds = Annotated[float, Field(gt=0, le=_WEEK)]
+
 
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -14,7 +17,7 @@ class ModelKeys(_Section):
     base_url: str | None = None
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     max_tokens: Annotated[int, Field(gt=0)] | None = None
-    request_timeout: Annotated[float, Field(gt=0)] = 120
+    request_timeout: Seconds = 120
 
     @model_validator(mode="before")
     @classmethod
@@ -47,8 +50,8 @@ class SuiteFile(_Section):
     user: ModelKeys | None = None
     judge: ModelKeys | None = None
     max_steps: Annotated[int, Field(gt=0)] | None = None
-    timeout: Annotated[float, Field(gt=0)] = 600
-    concurrency: Annotated[int, Field(gt=0)] = 8
+    timeout: Seconds = 600
+    concurrency: Annotated[int, Field(gt=0, le=100_000)] = 8
 
     @field_validator("user", mode="before")
     @classmethod

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from askfirst._errors import InputError, nearest
+from askfirst._files.limits import MAX_DEPTH
 from askfirst._files.problems import listed, show
 from askfirst._files.values import folded
 
@@ -60,7 +61,7 @@ class Layout:
 
     def key(self, header: str) -> str | None:
         """The key that a header spells, in any letter case and punctuation."""
-        parts = header.split(".")
+        parts = header.split(".", MAX_DEPTH)
         for key in self.open_ended:
             for end in range(1, min(len(parts), key.count(".") + 2)):
                 if folded("".join(parts[:end])) == folded(key) and parts[end].strip():

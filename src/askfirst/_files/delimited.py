@@ -7,9 +7,10 @@ from pathlib import Path
 
 from askfirst._errors import InputError
 from askfirst._files.columns import Layout
-from askfirst._files.grid import Line, Table, empty, find_header, under_header
+from askfirst._files.grid import Line, Table, check_width, empty, find_header, under_header
+from askfirst._files.limits import MAX_COLUMNS, MAX_CSV_LINES, MAX_FILE_BYTES
 from askfirst._files.problems import show
-from askfirst._files.text import MAX_FILE_BYTES, read_text
+from askfirst._files.text import read_text
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w\n" ])"?[,;\t ]*\n', re.IGNORECASE)
@@ -17,6 +18,8 @@ _SEPARATOR_LINE = re.compile(r'"?sep=([^\w\n" ])"?[,;\t ]*\n', re.IGNORECASE)
 
 def read_delimited(path: Path, layout: Layout) -> Table:
     text = read_text(path)
+    if text.count("\n") > MAX_CSV_LINES:
+        raise InputError(f"{path} is over the limit of {MAX_CSV_LINES:,} lines. Split it.")
     # The module's own limit is process-wide, and below the size of a pasted log.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     lines = re.findall(r".*\n|.+", text)
@@ -52,9 +55,11 @@ class _Cursor:
                 self.row, self.line = self.row + 1, start + reader.line_num
                 if below is None:
                     self.padded = f"{self.separator} " in self.lines[first]
-                elif len(cells) > len(below.cells) and not self.padded:
-                    self.check_not_split(self.lines[first : self.line], place)
-                yield Line(place, [cell.strip() for cell in cells])
+                elif len(cells) > len(below.cells):
+                    check_width(len(cells), place)
+                    if not self.padded:
+                        self.check_not_split(self.lines[first : self.line], place)
+                yield Line(place, [cell.strip() for cell in cells[: MAX_COLUMNS + 1]])
         except csv.Error:
             raise InputError(
                 f"{self.place()}: a cell's opening quote is not closed at the end of the cell, in "

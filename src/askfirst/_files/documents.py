@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from askfirst._errors import InputError
 from askfirst._files.problems import explain, refusal
 from askfirst._files.text import read_text
 from askfirst._files.yaml_tree import Node, parse_yaml
@@ -31,13 +32,26 @@ class Document:
 
     def validate(self, model: type[M]) -> M:
         data = {} if self.data is None else self.data
+        self._check_version(model)
         try:
             return model.model_validate(data)
         except ValidationError as error:
             problems = explain(error, model, data)
         raise refusal([f"{self.where(*loc)}: {message}" for loc, message in problems])
 
+    def _check_version(self, model: type[BaseModel]) -> None:
+        """First, since a newer format's keys would be reported as slips."""
+        version = self.data.get("version") if isinstance(self.data, dict) else None
+        known = model.model_fields.get("version")
+        if known and isinstance(version, int | float) and version > known.default:
+            raise InputError(
+                f"{self.where('version')}: this is format version {version}, and this release of "
+                f"askfirst reads up to version {known.default}. Upgrade askfirst."
+            )
+
 
 def read_yaml(path: Path) -> Document:
-    tree = parse_yaml(read_text(path), str(path))
+    if not (text := read_text(path)).strip():  # As a policy, it would switch every rule off.
+        raise InputError(f"{path} is empty, as after a failed save. Write its content again.")
+    tree = parse_yaml(text, str(path))
     return Document(tree.value, str(path), tree)

@@ -7,11 +7,10 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from askfirst._errors import InputError
+from askfirst._files import limits
 from askfirst._files.columns import Layout, check_distinct
 from askfirst._files.problems import refusal, show
-from askfirst._files.text import MAX_CELL_CHARS
 
-HEADER_WITHIN = 100
 OTHER = "metadata."
 """The prefix of a column that stands for no key."""
 
@@ -49,7 +48,8 @@ class Header(NamedTuple):
 def find_header(lines: Iterable[Line], layout: Layout) -> Header | None:
     """Reads no further than the first line that has the required columns."""
     seen: list[tuple[Line, int]] = []
-    for line in islice((line for line in lines if any(line.cells)), HEADER_WITHIN):
+    filled = (line for line in islice(lines, limits.MAX_HEADER_ROWS_WITH_EMPTY) if any(line.cells))
+    for line in islice(filled, limits.MAX_HEADER_ROWS):
         found = len(set(layout.keys(line.cells)) - {None})
         if layout.fits(line.cells):
             return Header(True, found, True, -len(seen), line)
@@ -76,29 +76,51 @@ def column_names(headers: Sequence[str], layout: Layout) -> tuple[list[str], lis
 
 
 def under_header(header: Line, lines: Iterable[Line], layout: Layout) -> Table:
+    check_width(len(header.cells), header.place)
     layout.check(header.cells, header.place)
     width = max(index for index, cell in enumerate(header.cells, 1) if cell)
     names, others = column_names(header.cells[:width], layout)
     check_distinct(header.cells[:width], names, header.place)
-    rows, problems = [], []
+    rows: list[Row] = []
+    problems: list[str] = []
     for place, cells in lines:
+        check_height(len(rows) + len(problems) + any(cells), place)
         if stray := next(filter(None, cells[width:]), None):
             problems.append(
                 f"{place}: {show(stray)} lies beyond the header's last column. Give its column a "
                 "header or, in a text file, put quotes around a cell that holds the separator."
             )
         elif any(cells) and cells != header.cells:
-            rows.append(Row(place, {n: c for n, c in zip(names, cells, strict=False) if c}))
+            rows.append(checked_row(place, {n: c for n, c in zip(names, cells, strict=False) if c}))
     if problems:
         raise refusal(problems)
     return Table(header.place, others, rows, names)
 
 
-def check_size(row: Row) -> None:
-    for name, cell in row.cells.items():
-        if isinstance(cell, str) and len(cell) > MAX_CELL_CHARS:
-            limit = f"the limit of {MAX_CELL_CHARS:,} characters"
-            raise InputError(f"{row.place}: {show(name)} is over {limit}. Shorten it.")
+def check_height(rows: int, place: str) -> None:
+    if rows > limits.MAX_ROWS:
+        raise InputError(f"{place}: this is over the limit of {limits.MAX_ROWS:,} rows. Split it.")
+
+
+def check_width(columns: int, place: str) -> None:
+    if columns > limits.MAX_COLUMNS:
+        limit = f"the limit of {limits.MAX_COLUMNS:,} columns"
+        raise InputError(f"{place}: this is over {limit}. Remove those that are not needed.")
+
+
+def checked_row(place: str, cells: dict[str, Any]) -> Row:
+    for name, cell in cells.items():
+        if _longest_text(cell) > limits.MAX_CELL_CHARS:
+            limit = f"the limit of {limits.MAX_CELL_CHARS:,} characters"
+            raise InputError(f"{place}: {show(name)} is over {limit}. Shorten it.")
+    return Row(place, cells)
+
+
+def _longest_text(cell: object) -> int:
+    if isinstance(cell, str):
+        return len(cell)
+    parts = cell.values() if isinstance(cell, dict) else cell if isinstance(cell, list) else ()
+    return max(map(_longest_text, parts), default=0)
 
 
 def empty(source: object, layout: Layout) -> InputError:

@@ -5,12 +5,15 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
+from askfirst._errors import InputError
+from askfirst._files.limits import MAX_DEPTH, MAX_DIGITS, MAX_JSON_BRACKETS
 from askfirst._files.problems import show
-from askfirst._files.text import MAX_DEPTH
+from askfirst._files.text import read_text
 
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}\n]')
+_NEXT_BRACKET = re.compile(r'(?:[^][{}"]++|"(?:[^"\\]++|\\.)*+"?)*+([][{}]?)', re.DOTALL)
 _SPACE = re.compile(r"[\s\ufeff]*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
@@ -36,7 +39,7 @@ class JsonText:
         decoder = json.JSONDecoder(
             object_pairs_hook=self._object,
             parse_constant=lambda name: None if name == "NaN" else name,
-            parse_int=lambda digits: int(digits) if len(digits) <= 100 else digits,
+            parse_int=lambda digits: int(digits) if len(digits) <= MAX_DIGITS else digits,
             parse_float=lambda digits: float(digits) if math.isfinite(float(digits)) else digits,
         )
         end = 0
@@ -66,18 +69,26 @@ class JsonText:
         return value
 
 
+def read_json(path: Path) -> JsonText:
+    try:
+        return JsonText(read_text(path))
+    except JsonError as error:
+        raise InputError(f"{path}, line {error.line}: {error}") from None
+
+
 def _object_lines(text: str) -> Iterator[int]:
     """Each object's first line, in the order that they close, which is how `json` builds them."""
+    if text.count("{") + text.count("[") > MAX_JSON_BRACKETS:
+        limit = f"the limit of {MAX_JSON_BRACKETS:,} opening brackets"
+        raise JsonError(f"the file is over {limit}. Split it.", 1)
     line, opened = 1, list[int]()
-    for match in _TOKEN.finditer(text):
-        token = match[0]
-        if token == "\n":
-            line += 1
-        elif token in ("[", "{"):
+    for match in _NEXT_BRACKET.finditer(text):
+        line += text.count("\n", *match.span())
+        if (token := match[1]) in ("[", "{"):
             opened.append(line)
             if len(opened) > MAX_DEPTH:
                 raise JsonError(f"this is nested over {MAX_DEPTH} levels deep. Flatten it.", line)
-        elif token in ("]", "}") and opened:
+        elif token and opened:
             start = opened.pop()
             if token == "}":
                 yield start

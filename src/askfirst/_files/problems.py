@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
-from pydantic import AliasChoices, BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from askfirst._errors import InputError, nearest
 
@@ -117,7 +117,8 @@ def _message(detail: Mapping[str, Any], model: type[BaseModel]) -> str:
 
 def _keys(annotation: Any, loc: Loc) -> list[str]:
     """The keys that are valid at `loc`."""
-    return list(dict.fromkeys(key for model in _models(annotation, loc) for key in _fields(model)))
+    models = _models(annotation, loc)
+    return list(dict.fromkeys(key for model in models for key in model.model_fields))
 
 
 def _models(annotation: Any, loc: Loc) -> Iterator[type[BaseModel]]:
@@ -134,17 +135,7 @@ def _models(annotation: Any, loc: Loc) -> Iterator[type[BaseModel]]:
         for arg in args if loc else ():
             yield from _models(arg, loc[1:])
     elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        if loc:
-            yield from _models(_fields(annotation).get(str(loc[0])), loc[1:])
-        else:
+        if not loc:
             yield annotation
-
-
-def _fields(model: type[BaseModel]) -> dict[str, Any]:
-    """Each field's annotation, by the names that a file may use for it."""
-    fields = {}
-    for name, field in model.model_fields.items():
-        alias = field.validation_alias or name
-        for key in alias.choices if isinstance(alias, AliasChoices) else [alias]:
-            fields[key if isinstance(key, str) else name] = field.annotation
-    return fields
+        elif field := annotation.model_fields.get(str(loc[0])):
+            yield from _models(field.annotation, loc[1:])

@@ -7,20 +7,17 @@ from typing import Any
 from askfirst._errors import InputError
 from askfirst._files.columns import Layout, check_distinct
 from askfirst._files.documents import Document, read_yaml
-from askfirst._files.grid import Row, Table, column_names, empty
-from askfirst._files.json_text import JsonError, JsonText
+from askfirst._files.grid import Table, check_height, check_width, checked_row, column_names, empty
+from askfirst._files.json_text import read_json
 from askfirst._files.problems import Loc, refusal, show
-from askfirst._files.text import read_text
 from askfirst._files.values import is_blank
 
 
-def read_json(path: Path, layout: Layout) -> Table:
-    try:
-        parsed = JsonText(read_text(path))
-    except JsonError as error:
-        raise InputError(f"{path}, line {error.line}: {error}") from None
+def read_json_table(path: Path, layout: Layout) -> Table:
+    parsed = read_json(path)
     data = parsed.values[0] if len(parsed.values) == 1 else parsed.values
     _, items = _find_list(data, str(path), layout)
+    check_height(len(items), str(path))
     lines = [parsed.line(item) for item in items]
     lines_suffice = None not in lines and len(set(lines)) == len(lines)
     places = (
@@ -69,6 +66,7 @@ def _table(source: str, items: Iterable[tuple[str, Any]], layout: Layout) -> Tab
     if not records:
         raise empty(source, layout)
     keys = list(dict.fromkeys(key for _, record in records for key in record))
+    check_width(len(keys), source)
     headers = [str(key).strip() for key in keys]
     layout.check(headers, source)
     names, others = column_names(headers, layout)
@@ -78,5 +76,5 @@ def _table(source: str, items: Iterable[tuple[str, Any]], layout: Layout) -> Tab
         cells = {name_of[key]: value for key, value in record.items()}
         if len(cells) < len(record):
             check_distinct(list(record), [name_of[key] for key in record], place)
-        rows.append(Row(place, {name: v for name, v in cells.items() if not is_blank(v)}))
+        rows.append(checked_row(place, {name: v for name, v in cells.items() if not is_blank(v)}))
     return Table(source, others, rows, names)

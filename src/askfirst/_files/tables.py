@@ -5,14 +5,14 @@ from pathlib import Path
 from askfirst._errors import InputError
 from askfirst._files.columns import Layout
 from askfirst._files.delimited import read_delimited
-from askfirst._files.grid import Table, check_size, empty
-from askfirst._files.records import read_json, read_yaml_table
+from askfirst._files.grid import Table, empty
+from askfirst._files.records import read_json_table, read_yaml_table
 from askfirst._files.workbooks import read_workbook
 
 _READERS = {
     **dict.fromkeys([".csv", ".tsv", ".txt"], read_delimited),
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_workbook),
-    **dict.fromkeys([".json", ".jsonl", ".ndjson"], read_json),
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], read_json_table),
     **dict.fromkeys([".yaml", ".yml"], read_yaml_table),
 }
 
@@ -26,6 +26,4 @@ def read_table(path: Path, layout: Layout) -> Table:
     table = reader(path, layout)
     if not table.rows:
         raise empty(path, layout)
-    for row in table.rows:
-        check_size(row)
     return table

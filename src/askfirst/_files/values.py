@@ -7,6 +7,7 @@ from typing import Any
 
 from askfirst._files.problems import show
 
+_LONGEST_NAME = 500  # Any cell may be tried as a header, and a cell may hold a whole log.
 LABELS = {
     **dict.fromkeys(["yes", "y", "true", "1"], True),
     **dict.fromkeys(["no", "n", "false", "0"], False),
@@ -45,4 +46,6 @@ def is_blank(value: Any) -> bool:
 
 def folded(name: str) -> str:
     """A name without its case, spaces and punctuation: "Should Ask?" is `should_ask`."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+    return "".join(
+        filter(str.isalnum, unicodedata.normalize("NFKC", name[:_LONGEST_NAME]).casefold())
+    )

@@ -1,26 +1,32 @@
 """Excel and OpenDocument workbooks."""
 
-import re
+import os
+import pickle
+import subprocess
+import sys
 from collections.abc import Iterator
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from io import BytesIO
 from pathlib import Path
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+import python_calamine
 
 from askfirst._errors import InputError
+from askfirst._files import limits, sheet_reader
 from askfirst._files.columns import Layout
 from askfirst._files.grid import Line, Table, empty, find_header, under_header
 from askfirst._files.problems import listed
-from askfirst._files.text import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, read_bytes
+from askfirst._files.text import WORKBOOK_STARTS, read_bytes
 from askfirst._files.values import as_text
-
-_FILLED_CELL = re.compile(rb'[<:]c\s(?:[^<>]*?\s)?r="([A-Z]{1,7})(\d{1,10})"[^<>]*+(?<!/)>')
 
 
 def read_workbook(path: Path, layout: Layout) -> Table:
-    sheets = {name: iter(lines) for name, lines in _visible_sheets(path).items()}
+    found = _visible_sheets(path)
+    sheets = {
+        name: _lines(rows, f"{path}, sheet {name!r}" if len(found) > 1 else str(path))
+        for name, rows in found.items()
+    }
     headers = {name: h for name, lines in sheets.items() if (h := find_header(lines, layout))}
     if not headers:
         raise empty(path, layout)
@@ -36,63 +42,72 @@ def read_workbook(path: Path, layout: Layout) -> Table:
     return tables[(filled or names)[0]]
 
 
-def _visible_sheets(path: Path) -> dict[str, list[Line]]:
+def _visible_sheets(path: Path) -> dict[str, sheet_reader.Rows]:
     if not (data := read_bytes(path)):
         return {}
-    try:
-        if data.startswith(b"PK"):
-            _check_size(data, path)
-        book = CalamineWorkbook.from_filelike(BytesIO(data))
-        names = [
-            sheet.name
-            for sheet in book.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
-        ]
-        sources = {n: f"{path}, sheet {n!r}" if len(names) > 1 else str(path) for n in names}
-        return {n: list(_lines(book.get_sheet_by_name(n), sources[n])) for n in names}
-    except (InputError, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # A panic in the Rust reader is not an `Exception`.
+    if not data.startswith(WORKBOOK_STARTS):
         raise InputError(
-            f"{path} cannot be read as a workbook ({error}). Open it, and save it again as XLSX "
+            f"{path} cannot be read as a workbook. It may be CSV or HTML under a workbook's name, "
+            "as some exports are. Open it, and save it again as XLSX or CSV."
+        )
+    if _unpacked_size(data) > limits.MAX_UNPACKED_BYTES:
+        limit = f"the limit of {limits.MAX_UNPACKED_BYTES // 10**6} MB"
+        raise InputError(f"{path} unpacks to more than {limit}. Save the table alone, as CSV.")
+    outcome = _read_apart(data, path)
+    if isinstance(outcome, tuple):
+        far = (
+            f" A sheet reaches to row {outcome[0] + 1}, column {outcome[1] + 1}." if outcome else ""
+        )
+        raise InputError(
+            f"{path} is over the limit of {limits.MAX_SHEET_CELLS:,} cells, counting the empty "
+            f"ones between, or of {limits.MAX_WORKBOOK_CHARS:,} characters.{far} Delete any cell "
+            "far from the table, or save the table alone, as CSV."
+        )
+    if isinstance(outcome, str):
+        raise InputError(
+            f"{path} cannot be read as a workbook ({outcome}). Open it, and save it again as XLSX "
             "or CSV with no password."
+        )
+    return outcome
+
+
+def _unpacked_size(data: bytes) -> int:
+    """As the archive declares it. The cap on the reader's memory holds one that lies."""
+    try:
+        with ZipFile(BytesIO(data)) as archive:
+            return sum(member.file_size for member in archive.infolist())
+    except (BadZipFile, NotImplementedError, ValueError):  # XLS is no archive.
+        return 0
+
+
+def _read_apart(data: bytes, path: Path) -> sheet_reader.Outcome:
+    caps = (limits.MAX_WORKBOOK_MEMORY, limits.MAX_SHEET_CELLS, limits.MAX_WORKBOOK_CHARS)
+    # It finds the library where we did, and with -P no file of ours shadows a standard module.
+    library = Path(python_calamine.__file__).parents[1]
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", sheet_reader.__file__, *map(str, caps)],
+            input=data,
+            capture_output=True,
+            timeout=limits.MAX_WORKBOOK_SECONDS,
+            env=os.environ | {"PYTHONPATH": str(library)},
+        )
+    except subprocess.TimeoutExpired:
+        raise InputError(
+            f"{path} was not read within the limit of {limits.MAX_WORKBOOK_SECONDS} seconds. "
+            "Save the table alone, as CSV."
         ) from None
+    if done.returncode == 0:
+        return pickle.loads(done.stdout)  # type: ignore[no-any-return]
+    said = done.stderr.decode(errors="replace").strip()
+    if "memory" in said.lower():
+        return ()
+    return said.rpartition("\n")[2] or f"the reader ended with status {done.returncode}"
 
 
-def _check_size(data: bytes, path: Path) -> None:
-    with ZipFile(BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            limit = f"the limit of {MAX_UNPACKED_BYTES // 10**6} MB"
-            raise InputError(f"{path} unpacks to more than {limit}. Save the table alone, as CSV.")
-        # The reader allocates a sheet's whole rectangle, and aborts the process if it cannot.
-        for name in archive.namelist():
-            letters, height = b"", 0
-            for cell in _FILLED_CELL.finditer(archive.read(name) if name.endswith(".xml") else b""):
-                letters, height = max(letters, cell[1].rjust(7, b"@")), max(height, int(cell[2]))
-            width = sum((letter - ord("@")) * 26**n for n, letter in enumerate(letters[::-1]))
-            if width * height > MAX_SHEET_CELLS:
-                raise InputError(
-                    f"{path}: a sheet reaches to {letters.decode().lstrip('@')}{height}, over the "
-                    f"limit of {MAX_SHEET_CELLS:,} cells. Delete the cells far from the table."
-                )
-
-
-def _lines(sheet: CalamineSheet, source: str) -> Iterator[Line]:
-    if sheet.start is None:
-        return
-    top, left = sheet.start
-    rows = {
-        number: [_text(cell) for cell in cells]
-        for number, cells in enumerate(sheet.to_python(), top)
-        if cells.count("") < len(cells)
-    }
-    # A cell that is merged down several rows shows on each, but is stored on the first.
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
-        if 0 <= column - left < len(rows.get(first, ())):
-            for number in range(first + 1, min(last + 1, top + sheet.height)):
-                if number in rows:
-                    rows[number][column - left] = rows[first][column - left]
-    yield from (Line(f"{source}, row {number + 1}", cells) for number, cells in rows.items())
+def _lines(rows: sheet_reader.Rows, source: str) -> Iterator[Line]:
+    for number, cells in rows.items():
+        yield Line(f"{source}, row {number + 1}", [_text(cell) for cell in cells])
 
 
 def _text(cell: object) -> str:
@@ -101,4 +116,7 @@ def _text(cell: object) -> str:
         return as_text(cell if cell.is_integer() else float(f"{cell:.15g}"))
     if isinstance(cell, datetime) and cell.time() == time():
         return str(cell.date())
+    if isinstance(cell, timedelta) and cell >= timedelta():
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
     return as_text(cell).replace("\r\n", "\n")

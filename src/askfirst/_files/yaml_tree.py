@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 import yaml
 
 from askfirst._errors import InputError
-from askfirst._files.text import MAX_ALIASED, MAX_DEPTH
+from askfirst._files.limits import MAX_ALIASED_BYTES, MAX_DEPTH, MAX_DIGITS, MAX_YAML_VALUES
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]+([eE][-+][0-9]{1,2})?)?")
+_NUMBER = re.compile(rf"-?(0|[1-9][0-9]{{0,{MAX_DIGITS - 1}}})(\.[0-9]+([eE][-+][0-9]{{1,2}})?)?")
 _VALUE_SIZE = 10
+_TOO_DEEP = f"this is nested over {MAX_DEPTH} levels deep. Flatten it."
 
 
 class Node(NamedTuple):
@@ -34,6 +35,8 @@ def parse_yaml(text: str, source: str) -> Node:
         return _Builder(yaml.parse(text, Loader=_LOADER), source).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if "nesting depth" in str(error.problem):  # The scanner runs ahead, and has its own limit.
+            raise InputError(f"{source}, line {line}: {_TOO_DEEP}") from None
         start = error.context_mark.line + 1 if error.context_mark else line
         since = f", {error.context} from line {start}" if start != line else ""
         cure = "Indent with spaces, and quote text that holds ': ' or starts with a symbol."
@@ -56,7 +59,7 @@ class _Builder:
         self.events = events
         self.source = source
         self.anchors: dict[str, Node] = {}
-        self.aliased = 0
+        self.aliased = self.values = 0
 
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.source}, line {line}: {problem}")
@@ -95,6 +98,10 @@ class _Builder:
 
     def members(self) -> Iterator[Any]:
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+            self.values += 1
+            if self.values > MAX_YAML_VALUES:
+                problem = f"the file is over the limit of {MAX_YAML_VALUES:,} values."
+                raise self.error(event.start_mark.line + 1, f"{problem} Use JSON Lines or CSV.")
             yield event
 
     def entries(self, depth: int) -> dict[str | int, Node]:
@@ -126,14 +133,14 @@ class _Builder:
             raise self.error(line, f"*{name} has no complete &{name} above it. Add one, or quotes.")
         self.check_depth(depth + node.height, line)
         self.aliased += node.size
-        if self.aliased > MAX_ALIASED:
-            limit = f"the limit of {MAX_ALIASED // 10**6} MB"
+        if self.aliased > MAX_ALIASED_BYTES:
+            limit = f"the limit of {MAX_ALIASED_BYTES // 10**6} MB"
             raise self.error(line, f"aliases expand to more than {limit}. Use fewer.")
         return node._replace(line=line)
 
     def check_depth(self, depth: int, line: int) -> None:
         if depth > MAX_DEPTH:
-            raise self.error(line, f"this is nested over {MAX_DEPTH} levels deep. Flatten it.")
+            raise self.error(line, _TOO_DEEP)
 
 
 def _parent(value: Any, line: int, children: dict[str | int, Node]) -> Node:

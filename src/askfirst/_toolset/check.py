@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from askfirst._errors import nearest
 from askfirst._files.documents import Document
 from askfirst._files.problems import Loc, listed, refusal
-from askfirst._policy import Finds, Policy, Precondition, effect_of, is_path, rules_for
+from askfirst._policy import ASK_TOOLS, Finds, Policy, Precondition, effect_of, is_path, rules_for
 from askfirst._toolset import words
 from askfirst._toolset.profile import Profile, is_person
 from askfirst._toolset.shapes import NoSuchField, Shape
@@ -74,7 +74,7 @@ def _unknown_tools(
     named |= {(*loc, "tool"): entry.tool for loc, _, entry in _entries(policy)}
     unclaimed = {*tools} - {*policy.tools}
     for loc, name in named.items():
-        if name in tools or name in others or effect_of(Policy(), name) == "ask":
+        if name in tools or name in others or name in ASK_TOOLS:
             continue
         close = nearest(name, unclaimed if name in policy.tools else tools)
         if close:

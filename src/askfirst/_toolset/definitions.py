@@ -4,9 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from askfirst._errors import InputError
-from askfirst._files.json_text import JsonError, JsonText
+from askfirst._files.json_text import read_json
+from askfirst._files.limits import MAX_FIELDS_IN_ALL, MAX_TOOL_FIELDS, MAX_TOOLS
 from askfirst._files.problems import show
-from askfirst._files.text import read_text
+from askfirst._toolset.profile import ARGUMENT_DEPTH, RESULT_DEPTH
+from askfirst._toolset.shapes import Shape
 from askfirst._transcript import FullSpec
 
 _CURE = "Give a list of OpenAI, Anthropic or MCP tool definitions, alone or under `tools`."
@@ -16,19 +18,33 @@ _OUTPUT = ("output_schema", "outputSchema")
 
 
 def read_definitions(path: Path) -> list[FullSpec]:
-    try:
-        text = JsonText(read_text(path))
-    except JsonError as error:
-        raise InputError(f"{path}, line {error.line}: {error}") from None
+    text = read_json(path)
+    if len(entries := _entries(text.values)) > MAX_TOOLS:
+        raise InputError(f"{path} is over the limit of {MAX_TOOLS:,} tools. Split it.")
     specs: dict[str, FullSpec] = {}
-    for number, entry in enumerate(_entries(text.values), 1):
+    fields = 0
+    for number, entry in enumerate(entries, 1):
         line = text.line(entry)
         where = f"{path}, line {line}" if line else f"{path}, tool {number}"
-        if (spec := _spec(entry, where)) and specs.setdefault(spec.name, spec) is not spec:
+        if (spec := _spec(entry, where)) is None:
+            continue
+        if specs.setdefault(spec.name, spec) is not spec:
             raise InputError(f"{where}: two tools are named {show(spec.name)}. Keep one.")
+        if (fields := fields + _count_fields(spec, where)) > MAX_FIELDS_IN_ALL:
+            limit = f"the limit of {MAX_FIELDS_IN_ALL:,} fields"
+            raise InputError(f"{where}: the tools up to here are over {limit}. Split the file.")
     if not specs:
         raise InputError(f"{path} defines no tools. {_CURE}")
     return list(specs.values())
+
+
+def _count_fields(spec: FullSpec, where: str) -> int:
+    if (taken := Shape.of(spec.parameters).size(ARGUMENT_DEPTH)) > MAX_TOOL_FIELDS:
+        raise InputError(
+            f"{where}: with each $ref written out, {show(spec.name)} takes over the limit of "
+            f"{MAX_TOOL_FIELDS:,} fields. Simplify its schema, or leave the tool out."
+        )
+    return taken + Shape.of(spec.result).size(RESULT_DEPTH)
 
 
 def _entries(value: object) -> list[object]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from askfirst._toolset import words
 from askfirst._toolset.details import detail, is_coded
 from askfirst._toolset.guesses import Draft, Guess, is_key
-from askfirst._toolset.lookups import Lookup, held_by, lookups
+from askfirst._toolset.lookups import Lookup, held_by, lookups, may_be_held
 from askfirst._toolset.preconditions import is_access_check, preconditions
 from askfirst._toolset.profile import Parameter, Profile, is_person, split
 from askfirst._transcript import ToolSpec
@@ -37,9 +37,25 @@ class _Drafter:
         for each in (each for tool in self._acting for each in _ids(tool)):
             names[str(each.entity)][_id_name(each)] += 1
         self.id_names = {entity: seen.most_common(1)[0][0] for entity, seen in names.items()}
-        self._lookups = {tool: lookups(tool, self.id_names) for tool in tools}
+        self._held = {entity: name for entity, name in self.id_names.items() if may_be_held(entity)}
+        self._can_search = any(each.verb in words.EXPLORES for each in self._acting)
+        self._taken_twice = {
+            entity
+            for tool in self._acting
+            for entity, count in _counted(_ids(tool)).items()
+            if count > 1
+        }
+        self._lookups: dict[Profile, list[Lookup]] = {}
+        self._finding = defaultdict[str, dict[Profile, None]](dict)
         for tool in tools:
-            self._lookups[tool] = list(self._with_unseen_records(tool))
+            self._note(tool, lookups(tool, self.id_names))
+        for tool in tools:
+            self._note(tool, list(self._with_unseen_records(tool)))
+
+    def _note(self, tool: Profile, found: list[Lookup]) -> None:
+        self._lookups[tool] = found
+        for each in found:
+            self._finding[each.entity][tool] = None
 
     def _with_unseen_records(self, tool: Profile) -> Iterator[Lookup]:
         """A tool's lookups, fitted to the other tools where no schema shows what it returns."""
@@ -54,21 +70,18 @@ class _Drafter:
                 yield found
             else:
                 yield replace(found, reason=_IF_IT_HOLDS_ITS_ID, active=False)
-            for other, id_name in self.id_names.items():
+            for other, id_name in self._held.items():
                 finders = [each for each, f in self._finders(other) if f.is_subject]
                 if all(each.takes_id_of(other) for each in finders):
                     yield from held_by(entity, other, id_name, is_found=bool(finders))
 
     def _finders(self, entity: str) -> list[tuple[Profile, Lookup]]:
-        pairs = ((tool, each) for tool, found in self._lookups.items() for each in found)
+        pairs = ((tool, each) for tool in self._finding[entity] for each in self._lookups[tool])
         return [(tool, each) for tool, each in pairs if each.entity == entity and each.active]
 
     def _is_identity(self, entity: str) -> bool:
         """Only one record of an identity is resolved at a time, so no call may need two."""
-        return is_person(entity) and not any(
-            sum(1 + ("[]" in each.path) for each in _ids(tool) if each.entity == entity) > 1
-            for tool in self._acting
-        )
+        return is_person(entity) and entity not in self._taken_twice
 
     def entity(self, entity: str) -> Iterator[Guess]:
         loc, finders = ("entities", entity), self._finders(entity)
@@ -128,8 +141,7 @@ class _Drafter:
         if parameter not in _ids(tool):
             if any(map(is_person, sought)) or (parameter.entity and parameter not in tool.ids):
                 return None  # The gate has its own rules for the search for a person.
-            can_search = any(each.verb in words.EXPLORES for each in self._acting)
-            return detail(tool, parameter, can_search=can_search)
+            return detail(tool, parameter, can_search=self._can_search)
         loc, entity = ("tools", tool.name, "args", parameter.path), str(parameter.entity)
         free = entity in sought and not (self._is_identity(entity) and parameter.required)
         if free and self._others_may_list(entity, tool):
@@ -172,6 +184,11 @@ def _names_its_record(tool: Profile) -> bool:
 
 def _ids(tool: Profile) -> list[Parameter]:
     return [each for each in tool.ids if is_key(each.path) and not is_coded(each)]
+
+
+def _counted(ids: list[Parameter]) -> Counter[str | None]:
+    """How many ids of each entity a call holds. A list counts as two."""
+    return Counter(each.entity for each in ids for _ in range(1 + ("[]" in each.path)))
 
 
 def _id_name(parameter: Parameter) -> str:

@@ -46,6 +46,10 @@ def lookups(tool: Profile, id_names: dict[str, str]) -> list[Lookup]:
     return [Lookup(subject, paths, _UNSEEN)]
 
 
+def may_be_held(entity: str) -> bool:
+    return entity in words.OWNED | words.PAYMENTS or any(entity == part for _, part in words.PARTS)
+
+
 def held_by(holder: str, entity: str, id_name: str, *, is_found: bool) -> Iterator[Lookup]:
     """The records that a `holder`'s record is likely to list, where no schema shows it."""
     id, reason = _any_id(id_name), f"its record may list the {name_words(_plural(entity))}"

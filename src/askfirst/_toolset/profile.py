@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from askfirst._files.limits import MAX_TOOL_FIELDS
 from askfirst._gate.tokens import name_words
-from askfirst._policy import Effect, Policy, effect_of, is_path
+from askfirst._policy import ASK_TOOLS, Effect, is_path
 from askfirst._toolset import words
 from askfirst._toolset.shapes import Shape
 from askfirst._transcript import FullSpec, ToolSpec
 
-_DEPTH = 3
+ARGUMENT_DEPTH, RESULT_DEPTH = 3, 5
+"""How many levels of a schema are ever read."""
 _VERBS = words.READS | words.WRITES | words.CHECKS
 _PLAIN_PATH = re.compile(r"[A-Za-z_]\w*(?:(?:\[\])?\.[A-Za-z_]\w*)*", re.ASCII)
 
@@ -85,11 +87,17 @@ class Parameter:
         return not kind.isdisjoint([*last, "_".join(self.words)])
 
 
+def _shape(schema: object, depth: int) -> Shape:
+    """A few references can stand for billions of fields. Such a schema says nothing."""
+    shape = Shape.of(schema)
+    return shape if shape.size(depth) <= MAX_TOOL_FIELDS else Shape()
+
+
 class Profile:
     def __init__(self, spec: ToolSpec) -> None:
         self.name, self.description = spec.name, spec.description
-        self.takes = Shape.of(spec.parameters)
-        self.gives = Shape.of(spec.result if isinstance(spec, FullSpec) else None)
+        self.takes = _shape(spec.parameters, ARGUMENT_DEPTH)
+        self.gives = _shape(spec.result if isinstance(spec, FullSpec) else None, RESULT_DEPTH)
         self._read_only = spec.read_only if isinstance(spec, FullSpec) else None
         # A prefix names the server or the class, as in mcp__shop__refund and Orders.cancel.
         self.words = split(re.split(r"__|[./:]", spec.name.strip("_"))[-1])
@@ -140,7 +148,7 @@ class Profile:
                 entity = entity_named(name, owner) or _described_as_id(name, shape)
                 path += listed if entity and plain else ""
                 yield Parameter(path, name, shape, needed, entity)
-            elif path.count(".") + 1 < _DEPTH:
+            elif path.count(".") + 1 < ARGUMENT_DEPTH:
                 within = "_".join(split(name))
                 yield from self._parameters(shape.item, f"{path}{listed}.", within, required=needed)
 
@@ -160,9 +168,7 @@ class Profile:
     def effect(self) -> tuple[Effect, str]:
         """With the reason. In doubt it is a write, which the gate treats most strictly."""
         named = set(self.words)
-        if effect_of(Policy(), self.name) == "ask" or (
-            "ask" in named and "questions" in self.takes.fields
-        ):
+        if self.name in ASK_TOOLS or ("ask" in named and "questions" in self.takes.fields):
             return "ask", "it puts questions to the user"
         if named <= words.HANDS_OVER | words.STAFF | words.IN_A_HANDOFF and (
             named & words.HANDS_OVER_ALONE or (named & words.HANDS_OVER and named & words.STAFF)

@@ -1,17 +1,22 @@
 """What a JSON Schema says of a value. A part that cannot be read says nothing."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any
+from urllib.parse import unquote
 
 import jmespath
+
+from askfirst._files.limits import MAX_DIGITS, MAX_TOOL_FIELDS
 
 _KINDS = {"dict": "object", "list": "array", "tuple": "array", "integer": "number"}
 _KINDS |= {"float": "number", "int": "number", "str": "string", "bool": "boolean"}
 _KINDS |= {kind: kind for kind in ("object", "array", "string", "number", "boolean")}
 _MOST_PARTS = 200
-_LARGEST = 1e99  # A policy file reads a longer number as text.
+_LARGEST = 10.0 ** (MAX_DIGITS - 1)  # A policy file reads a longer number as text.
 
 
 class NoSuchField(LookupError):
@@ -36,9 +41,9 @@ class Shape:
     def _parts(self) -> list[Mapping[str, Any]]:
         """The schemas, with each reference and each member of a union written out."""
         parts: dict[int, Mapping[str, Any]] = {}
-        waiting = list(self.schemas)
+        waiting = deque(self.schemas)
         while waiting and len(parts) < _MOST_PARTS:
-            part = waiting.pop(0)
+            part = waiting.popleft()
             if isinstance(part, Mapping) and id(part) not in parts and part.get("type") != "null":
                 parts[id(part)] = part
                 waiting.append(_referred(self.root, part.get("$ref")))
@@ -66,7 +71,7 @@ class Shape:
             for name in properties
         }
 
-    @property
+    @cached_property
     def required(self) -> set[str]:
         return {str(name) for each in self._all("required") for name in _list(each)}
 
@@ -75,7 +80,7 @@ class Shape:
         """One item of a list. Anything else is its own item."""
         return Shape(tuple(self._all("items")), self.root) if "array" in self.kinds else self
 
-    @property
+    @cached_property
     def values(self) -> list[Any]:
         """All that it may be, where the schema lists them."""
         if any("type" in part and not {"enum", "const"} & part.keys() for part in self._parts):
@@ -121,10 +126,16 @@ class Shape:
 
     def nested(self, depth: int, path: str = "") -> Iterator[tuple[str, str, "Shape", "Shape"]]:
         """Each field within `depth` levels, as its path, its name, its shape and its holder."""
+        if not depth:
+            return
         prefix = f"{path}[]." if "array" in self.kinds else f"{path}." if path else ""
-        for name, shape in self.item.fields.items() if depth else ():
+        for name, shape in self.item.fields.items():
             yield prefix + step(name), name, shape, self.item
             yield from shape.nested(depth - 1, prefix + step(name))
+
+    def size(self, depth: int) -> int:
+        """Its fields within `depth` levels, counted no further than one past the limit."""
+        return sum(1 for _ in islice(self.nested(depth), MAX_TOOL_FIELDS + 1))
 
 
 def step(name: str) -> str:
@@ -152,5 +163,9 @@ def _referred(root: Any, reference: object) -> object:
     if not (isinstance(reference, str) and reference.startswith("#")):
         return None
     for key in reference.split("/")[1:]:
-        root = root.get(key) if isinstance(root, Mapping) else None
+        name = unquote(key).replace("~1", "/").replace("~0", "~")
+        if isinstance(root, list) and name.isdecimal() and len(name) < 10:
+            root = root[int(name)] if int(name) < len(root) else None
+        else:
+            root = root.get(name) if isinstance(root, Mapping) else None
     return root
