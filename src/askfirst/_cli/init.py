@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from askfirst._transcript import FullSpec
 
 _STARTER = Path(__file__).parents[1] / "_suites" / "starter"
+_SCHEMAS = Path(__file__).parents[1] / "schemas"
+_SCHEMA_OF = {"askfirst.yaml": "suite.schema.json", "policy.yaml": "policy.schema.json"}
 
 
 def command(
@@ -108,12 +110,24 @@ def _taken(folder: Path, files: dict[str, str]) -> str:
     return ", ".join(str(folder / name) for name in files if os.path.lexists(folder / name))
 
 
+def _with_schemas(folder: Path, files: dict[str, str]) -> dict[str, str]:
+    """Each YAML file names its schema for editors, and the schema lies beside it."""
+    files = dict(files)
+    for name, schema in _SCHEMA_OF.items():
+        if name in files:
+            files[name] = f"# yaml-language-server: $schema=./{schema}\n{files[name]}"
+            if not os.path.lexists(folder / schema):
+                files[schema] = (_SCHEMAS / schema).read_text("utf-8")
+    return files
+
+
 def _write(folder: Path, files: dict[str, str]) -> None:
     if taken := _taken(folder, files):
         raise InputError(
             f"Nothing was written, since it would replace {taken}. "
             "Name a new folder: askfirst init FOLDER"
         )
+    files = _with_schemas(folder, files)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
