@@ -136,7 +136,8 @@ class Conversation:
                     await self._run(place, decision.call, run, result)
                 elif self._settle(call, decision, asked, result):
                     waiting.append(place)
-        await self._put([])  # With no gate, nothing holds the calls for a question beside them.
+        if self._prose:  # With no gate, nothing holds the calls for a question beside them.
+            await self._put([])
         return results
 
     def _review(self, calls: list[Call]) -> list[Decision]:

@@ -8,12 +8,10 @@ from copy import deepcopy
 from functools import cached_property, partial
 from typing import Any
 
-from pydantic import PydanticUserError, TypeAdapter, ValidationError
-from pydantic.experimental.arguments_schema import generate_arguments_schema
-from pydantic.json_schema import GenerateJsonSchema
-from pydantic_core import SchemaValidator
+from pydantic import PydanticUserError, ValidationError
 
 from askfirst._agents.lane import Lane
+from askfirst._agents.signatures import signature_of
 from askfirst._agents.worker import Worker
 from askfirst._errors import InputError, describe
 from askfirst._toolset.returns import result_schema
@@ -35,25 +33,24 @@ class Tool:
         self.function: Any = function
         self.unwrapped = function.func if isinstance(function, partial) else function
         self.name: str = getattr(self.unwrapped, "__name__", type(function).__name__)
+        self._signature = signature_of(function)
 
     @cached_property
     def spec(self) -> ToolSpec:
         try:
-            schema = TypeAdapter[Any](self.function).json_schema(schema_generator=_Untitled)
+            schema = self._signature.schema
         except (PydanticUserError, NameError, TypeError) as error:
             raise InputError(
                 f"The tool {self.name} cannot be described to a model "
                 f"({describe(error).splitlines()[0]}). Give its arguments types that JSON can hold."
             ) from None
-        schema.pop("additionalProperties", None)
         return ToolSpec(self.name, inspect.getdoc(self.unwrapped) or "", schema)
 
     @cached_property
     def full_spec(self) -> FullSpec:
         """As much as can be read, since a user's own agent may pass types that JSON cannot hold."""
         parameters: dict[str, Any] = {}
-        with suppress(ValueError):  # Some built-in functions have no signature.
-            declared = inspect.signature(self.function).parameters.values()
+        if (declared := self._signature.parameters) is not None:
             named = [p for p in declared if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
             parameters = {
                 "properties": {p.name: {} for p in named},
@@ -67,28 +64,17 @@ class Tool:
 
     def convert(self, args: dict[str, Any]) -> dict[str, Any]:
         """A model's JSON arguments as the types that the function declares."""
-        validator = SchemaValidator(generate_arguments_schema(self.function, "arguments"))
         try:
-            return dict(validator.validate_python(args)[1])
+            return dict(self._signature.validator.validate_python(args)[1])
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
             raise BadArguments("; ".join(faults)) from None
 
     def defaults(self, args: Mapping[str, Any]) -> dict[str, Any]:
-        try:
-            parameters = inspect.signature(self.function).parameters.values()
-        except ValueError:  # Some built-in functions have no signature.
-            return {}
+        parameters = self._signature.parameters or ()
         return {
             p.name: p.default for p in parameters if p.default is not p.empty and p.name not in args
         }
-
-
-class _Untitled(GenerateJsonSchema):
-    """Titles repeat the names, and cost tokens in every call."""
-
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
 
 
 def _whole(function: Callable[[], Any]) -> Any:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -94,13 +93,9 @@ def _fits(given: Any, expected: Any) -> bool:
 def contains(answer: str, wanted: str) -> bool:
     """Numbers count by value. Text must start a word: "net" is not in "internet"."""
     if (number := as_number(wanted)) is not None:
-        return number in _numbers(answer)
+        figures = map(as_number, _FIGURES.findall(answer))
+        return number in figures or number in Speech(answer).quantities
     plain = " ".join(normalise(wanted).split())
     start = r"(?<![a-z0-9])" if plain[:1].isalnum() and plain[:1].isascii() else ""
     end = r"(?![.,]?\d)" if plain[-1:].isdigit() else ""
     return bool(re.search(start + re.escape(plain) + end, " ".join(normalise(answer).split())))
-
-
-def _numbers(text: str) -> set[object]:
-    figures: set[Decimal | None] = {as_number(each) for each in _FIGURES.findall(text)}
-    return {*figures, *Speech(text).quantities}

@@ -21,6 +21,8 @@ class Reply:
     """All of them, those from the prefix cache included."""
     cached_tokens: int = 0
     output_tokens: int = 0
+    cache_write_tokens: int = 0
+    """The prompt's tokens that were put in the provider's cache, which can cost extra."""
 
 
 class Model(Protocol):

@@ -70,6 +70,7 @@ def read_response(response: ModelResponse, position: int) -> Reply:
         prompt_tokens=response.usage.input_tokens,
         cached_tokens=response.usage.cache_read_tokens,
         output_tokens=response.usage.output_tokens,
+        cache_write_tokens=response.usage.cache_write_tokens,
     )
 
 
