@@ -6,14 +6,6 @@ The names in `__all__` are the whole public interface.
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
-from askfirst._errors import Blocked, InputError
-from askfirst._gate.decision import Decision, Question
-from askfirst._gate.gate import Gate
-from askfirst._gate.lookups import lookup_failed, lookup_result
-from askfirst._gate.prompt import standing_prompt
-from askfirst._policy import Policy
-from askfirst._transcript import Call
-
 __all__ = [
     "Blocked",
     "Call",
@@ -32,24 +24,46 @@ __all__ = [
     "standing_prompt",
 ]
 
-# Loaded on first use, so that an agent in production pays only for the gate.
+# Loaded on first use, so that an agent in production pays only for the gate, and the
+# command line for nothing before it has a command to run.
 _ON_DEMAND = {
+    "Blocked": "askfirst._errors",
+    "Call": "askfirst._transcript",
+    "Decision": "askfirst._gate.decision",
     "Episode": "askfirst._evaluation.episode",
+    "Gate": "askfirst._gate.gate",
     "Inbox": "askfirst.adapters._inbox",
+    "InputError": "askfirst._errors",
+    "Policy": "askfirst._policy",
+    "Question": "askfirst._gate.decision",
     "Report": "askfirst._evaluation.report",
     "Task": "askfirst._agents.task",
     "evaluate": "askfirst._evaluation.evaluate",
+    "lookup_failed": "askfirst._gate.lookups",
+    "lookup_result": "askfirst._gate.lookups",
+    "standing_prompt": "askfirst._gate.prompt",
 }
 
 if TYPE_CHECKING:
     from askfirst._agents.task import Task
+    from askfirst._errors import Blocked, InputError
     from askfirst._evaluation.episode import Episode
     from askfirst._evaluation.evaluate import evaluate
     from askfirst._evaluation.report import Report
+    from askfirst._gate.decision import Decision, Question
+    from askfirst._gate.gate import Gate
+    from askfirst._gate.lookups import lookup_failed, lookup_result
+    from askfirst._gate.prompt import standing_prompt
+    from askfirst._policy import Policy
+    from askfirst._transcript import Call
     from askfirst.adapters._inbox import Inbox
 else:
 
     def __getattr__(name: str) -> object:
         if name not in _ON_DEMAND:
             raise AttributeError(f"module 'askfirst' has no attribute {name!r}")
-        return getattr(_import_module(_ON_DEMAND[name]), name)
+        globals()[name] = value = getattr(_import_module(_ON_DEMAND[name]), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

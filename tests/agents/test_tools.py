@@ -1,4 +1,5 @@
 import pytest
+from model_server import Say
 from suites import ASKS, agent, clear, lines, policy
 
 import askfirst
@@ -126,3 +127,29 @@ def test_tools_that_only_read_need_no_leave(project):
     reads = policy()
     reads["tools"]["send"] = {"effect": "read"}
     assert project.episode(ASKS, policy=reads, run_writes=False).passed
+
+
+def test_tools_made_for_each_episode_keep_their_own_types_and_defaults(project, server):
+    tools = """
+        from contextlib import contextmanager
+        from typing import Literal
+
+        @contextmanager
+        def TOOLS(context):
+            def pick(branch: Literal[context["name"]], size: int = context["size"]):
+                return [context["name"], size]
+            yield [pick]
+    """
+
+    def script(body):
+        if body["messages"][-1]["role"] == "tool":
+            return body["messages"][-1]["content"]
+        branch = body["tools"][0]["function"]["parameters"]["properties"]["branch"]
+        return Say(calls=[("pick", {"branch": branch["const"]})])
+
+    server.script = script
+    given = [("a", 1), ("b", 1), ("b", 2)]
+    cases = [clear(f"{name}{n}", context={"name": name, "size": n}) for name, n in given]
+    built_in = {"model": "openai:scripted"}
+    report = project.evaluate(built_in, cases, tools=tools, arms="guess", policy=None)
+    assert [each.answer for each in report.episodes] == ['["a", 1]', '["b", 1]', '["b", 2]']

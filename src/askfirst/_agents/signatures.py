@@ -16,7 +16,8 @@ class Signature:
     """Equal for the closures that a context manager makes anew for each episode."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._function, self._parts = function, _parts(function)
+        self._function: Any = function
+        self._parts = _parts(function)  # Kept, so that no other object takes one's id.
         # By identity, since a default may not hash, and equal types may differ in their order.
         self._key = tuple(map(id, self._parts))
 

@@ -1,10 +1,7 @@
 """Charging a model's calls to the episode that makes them."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from math import inf
 from typing import TYPE_CHECKING
 
 from askfirst._agents.spending import charge
@@ -13,7 +10,7 @@ from askfirst._models.prices import price as price
 from askfirst._transcript import Message, ToolSpec
 
 if TYPE_CHECKING:
-    from genai_prices.types import PriceCalculation
+    pass
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl
 
 from pydantic_ai import exceptions
 from pydantic_ai.direct import model_request
 from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.profiles.openai import OpenAIJsonSchemaTransformer, OpenAIModelProfile
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
@@ -34,6 +37,7 @@ class Client:
         self._name = f"{endpoint.provider}:{model}"
         connect = {"anthropic": _anthropic, "openai": _openai}[endpoint.provider]
         self._model, self.close = connect(endpoint, model)
+        self._definition = lru_cache(512)(self._define)
         self._settings = ModelSettings()
         if temperature is not None:
             self._settings["temperature"] = temperature
@@ -43,13 +47,13 @@ class Client:
             self._settings["max_tokens"] = max_tokens
 
     async def reply(self, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> Reply:
-        parameters = ModelRequestParameters(function_tools=list(map(self._definition, tools)))
+        definitions = [self._definition(_Same(tool)) for tool in tools]
         try:
             response = await model_request(
                 self._model,
                 to_history(messages, self._model),
                 model_settings=self._settings,
-                model_request_parameters=parameters,
+                model_request_parameters=ModelRequestParameters(function_tools=definitions),
                 instrument=False,
             )
         except Exception as error:
@@ -64,18 +68,21 @@ class Client:
             )
         return reply
 
-    def _definition(self, tool: ToolSpec) -> ToolDefinition:
-        longest = LONGEST_TOOL_NAME[self._endpoint.provider]
+    def _define(self, same: "_Same") -> ToolDefinition:
+        tool, longest = same.tool, LONGEST_TOOL_NAME[self._endpoint.provider]
         if len(tool.name) > longest or not re.fullmatch(r"[\w-]+", tool.name, re.ASCII):
             raise InputError(
                 f"{self._name} cannot take a tool named {tool.name!r}. Give its function a name of "
                 f"at most {longest} ASCII letters, digits and underscores."
             )
+        schema = tool.parameters
+        if self._endpoint.provider == "openai":  # pydantic_ai would do this again for each call.
+            schema = OpenAIJsonSchemaTransformer(schema, strict=False).walk()
         # Strict mode would make the model fill in the very arguments that it should ask about.
         return ToolDefinition(
             name=tool.name,
             description=tool.description,
-            parameters_json_schema=tool.parameters,
+            parameters_json_schema=schema,
             strict=False,
         )
 
@@ -94,6 +101,16 @@ class Client:
         if status in (408, 409, 429) or (status or 0) >= 500 or (not status and _is_broken(error)):
             return Transient(what, getattr(error, "retry_after", None))
         return ModelError(what)
+
+
+@dataclass(frozen=True, slots=True)
+class _Same:
+    """A tool as a key. Episodes share a tool's schema, which cannot be hashed."""
+
+    tool: ToolSpec
+
+    def __hash__(self) -> int:
+        return hash((self.tool.name, id(self.tool.parameters)))
 
 
 def _is_broken(error: Exception) -> bool:
@@ -132,12 +149,14 @@ def _openai(endpoint: Endpoint, name: str) -> tuple[Model, Close]:
         OpenAIResponsesModel,
         OpenAIResponsesModelSettings,
     )
-    from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
 
     client = AsyncOpenAI(**_options(endpoint))
     # Many compatible servers know only the older `max_tokens`.
-    profile = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=endpoint.is_official)
+    profile = OpenAIModelProfile(
+        openai_chat_supports_max_completion_tokens=endpoint.is_official,
+        json_schema_transformer=None,
+    )
     provider = OpenAIProvider(openai_client=client)
     chat = OpenAIChatModel(name, provider=provider, profile=profile)
     if not chat.profile.get("openai_chat_function_tools_require_reasoning_off"):
