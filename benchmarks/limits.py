@@ -1,4 +1,4 @@
-"""Time each reader on files past its limits, and on sound files of two sizes.
+"""Measure CPU time and memory on files past the limits, and on sound files of two sizes.
 
 Usage: python benchmarks/limits.py [WORD]    WORD picks files by name
 
@@ -11,7 +11,6 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from io import BytesIO
 from pathlib import Path
@@ -127,6 +126,11 @@ FILES: dict[str, Callable[[], str | bytes]] = {
 }
 
 
+def cpu_seconds() -> float:
+    """With the workbook reader's."""
+    return sum(os.times()[:4])
+
+
 def read(path: Path) -> None:
     from askfirst import InputError, Policy
     from askfirst._evaluation.case_files import read_cases
@@ -140,12 +144,12 @@ def read(path: Path) -> None:
     }
     resource.setrlimit(resource.RLIMIT_AS, (CAP_BYTES, CAP_BYTES))
     resource.setrlimit(resource.RLIMIT_CPU, (CAP_SECONDS, CAP_SECONDS))
-    start, outcome = time.perf_counter(), "read"
+    start, outcome = cpu_seconds(), "read"
     try:
         readers[path.name.split()[0]](path)
     except InputError as error:
         outcome = str(error).replace(str(path), "")[:90].splitlines()[0]
-    seconds = time.perf_counter() - start
+    seconds = cpu_seconds() - start
     # This process's own `ru_maxrss` would start from its parent's.
     own = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
     peak = max(own, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) // 1024
