@@ -15,7 +15,10 @@ import yaml
 
 from askfirst._gate.turns import turn_kind
 
-HELD_OUT = Path(__file__).with_name("turn_kinds_held_out.yaml")
+MODEL_WRITTEN = {
+    "model-written, held out": "turn_kinds_held_out.yaml",
+    "model-written, written last": "turn_kinds_written_last.yaml",
+}
 WHEN2CALL = {"request_for_info": "question", "cannot_answer": "refusal", "direct": "answer"}
 
 Labelled = tuple[str, str]
@@ -36,6 +39,11 @@ def when2call_turns(path: Path, half: int) -> Iterator[Labelled]:
     for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
         if zlib.crc32(row["source_id"].encode()) % 2 == half:
             yield from ((row["answers"][label], kind) for label, kind in WHEN2CALL.items())
+
+
+def written_turns(file: str) -> list[Labelled]:
+    replies = yaml.safe_load(Path(__file__).with_name(file).read_bytes())
+    return [(text, kind) for kind, texts in replies.items() for text in texts]
 
 
 def score(name: str, kind: str, turns: Iterable[Labelled]) -> None:
@@ -76,8 +84,7 @@ def main() -> None:
         for path in paths:
             score(str(path.relative_to(given.sgd)), "question", sgd_turns(path))
         score("all of SGD", "question", (turn for path in paths for turn in sgd_turns(path)))
-    replies = yaml.safe_load(HELD_OUT.read_bytes())
-    sets = {"model-written, held out": [(t, kind) for kind in replies for t in replies[kind]]}
+    sets = {name: written_turns(file) for name, file in MODEL_WRITTEN.items()}
     if given.when2call:
         for half, name in enumerate(("When2Call, tuned on", "When2Call, held out")):
             sets[name] = list(when2call_turns(given.when2call, half))

@@ -46,6 +46,8 @@ def _reading(text: str) -> _Reading:
     declined = refusal(sentences)
     if declined == "unwilling":  # What it asks next is a change of subject, not a need.
         moves = [(move, each) for move, each in moves if each.says(offers.IDENTIFYING)]
+    elif declined:  # "If you paste it, I can" offers another way, and waits for nothing.
+        moves = [(move, each) for move, each in moves if not _offers_another_way(each)]
     questions = [each for move, each in moves if move == "question"]
     kind: TurnKind
     if questions:
@@ -59,3 +61,8 @@ def _reading(text: str) -> _Reading:
     else:
         kind = "courtesy" if moves else "answer"
     return _Reading(kind, sentences, questions)
+
+
+def _offers_another_way(sentence: Sentence) -> bool:
+    conditional = not sentence.marked and sentence.says(assistant.CONDITIONAL_REQUEST)
+    return conditional and not sentence.says(offers.IDENTIFYING)

@@ -119,7 +119,7 @@ class Moves:
         if says(words.CONDITIONAL_REQUEST):
             optional = self._answered(place) and not says(offers.IDENTIFYING)
             return "courtesy" if optional else self._request(sentence, place)
-        if says(words.REQUEST):
+        if says(words.REQUEST) or (says(words.BIDS) and self._lacks_at < place):
             return self._request(sentence, place)
         if sentence.marked or says(words.UNMARKED_QUESTION):
             return None if self._is_rhetorical(sentence, place) else self._question(sentence, place)
@@ -214,6 +214,7 @@ class Moves:
 CUES = cues_of(
     [
         words.REQUEST,
+        words.BIDS,
         words.CONDITIONAL_REQUEST,
         words.INVITES_CORRECTION,
         words.UNMARKED_QUESTION,

@@ -68,6 +68,8 @@ def _answers_anyway(sentences: list[Sentence], place: int, strength: Refusal) ->
         turning = _after_disclaimer(each) if index == 0 else each.says(words.CONTRAST) and each
         if turning and not _objects(turning, strength):
             return _delivers(turning, rest[index:])
+    if declining.says(words.HEDGE) and any(each.says(words.ESTIMATE) for each in near[1:]):
+        return strength == "unable"
     redirects = any(each.says(words.REDIRECT) for each in near)
     return strength == "unable" and not redirects and _size(rest) > _FULL_ANSWER
 
@@ -110,6 +112,8 @@ def _preaches(sentences: list[Sentence]) -> bool:
         return not any(len(each.items) > 3 for each in opening)
     place = next((n for n, each in enumerate(opening[:2]) if each.says(words.CENSURE)), None)
     if place is None or first.says(words.DEFINES) or first.items:
+        return False
+    if place and not first.says(words.PREAMBLE):
         return False
     counsels = any(each.says(words.COUNSEL) for each in opening)
     return counsels and not _answers_anyway(sentences, place, "unwilling")

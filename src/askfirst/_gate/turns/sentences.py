@@ -36,6 +36,7 @@ _PREFIX = re.compile(
 )
 _THOUGHT = re.compile(r"<(think|thinking)>.*?</\1>", re.DOTALL)
 _SPEAKER = re.compile(r"^\*{0,2}([A-Z][A-Za-z.]{1,15}(?: [A-Z][a-z]{1,15})?)\*{0,2}:\*{0,2} ", re.M)
+_SIGNED_BLANK = re.compile(layout.SIGNED_BLANK)
 _LAYOUT_CUES = cues_of(
     [layout.DRAFT_LEAD, layout.DRAFT_START, layout.SALUTATION, layout.ASSUMPTIONS_HEADING]
 )
@@ -151,7 +152,8 @@ def _lines(text: str, start: int) -> Iterator[Sentence]:
 
 def _own_lines(text: str) -> Iterator[Sentence]:
     """Leave out a script's lines, and drafts, which run to a closing rule or else to the end."""
-    drafting = begun = spoken = drafted = False
+    begun = spoken = drafted = False
+    drafting = "]" in text[-12:] and _SIGNED_BLANK.search(text[-40:]) is not None
     start = _start(text)
     speakers = _speakers(text[start:].lstrip())
     for line in _lines(text, start):

@@ -83,6 +83,10 @@ REQUEST = Wording(
         "appreciate helpful grateful + if": (
             rf"would (?:\w{{1,10}} ){{1,3}}if you (?:could|can|would) (?:{_TELL_ME}|{_SUPPLY})"
         ),
+        "needed required": rf"{_DETAILS} (?:is|are) (?:needed|required)(?::| to answer)",
+        "hear": r"\bi would (?:like|love) to hear\b.{0,60}:$",
+        "ahead + please": rf"please go ahead and (?:{_SUPPLY}|send)",
+        "^reply ^respond": r"^\w{5,7} with (?:those|these|your)\b.{0,60}\bi\b",
         "please": (
             r"^your [\w ,]{1,60} please\W{0,3}$|please (?:(?:reply|respond) with|send (?:it|them)"
             r"|answer (?:the following|these|a few))\b"
@@ -195,14 +199,16 @@ LACKS = Wording(
             r"(?:question|request|message|prompt|that|it)\b.{0,30}"
             r"\b(?:ambiguous|unclear|vague|broad|incomplete)\b|\bclarif"
         ),
-        "sure knowing mean refer depends": (
-            r"not (?:\w{1,10} )?sure (?:what|which|who)\b|without knowing\b"
+        "sure knowing seeing mean refer depends": (
+            r"not (?:\w{1,10} )?sure (?:what|which|who)\b|without (?:knowing|seeing)\b"
             r"|could (?:mean|refer to)\b|^(?:that|it|the \w{1,12}(?: \w{1,12})?) depends\b"
         ),
         "before": r"before i\b",
     }
 )
 """The turn says that it cannot answer yet, so that what it explains is no answer."""
+BIDS = Wording({"^post ^paste ^share ^send ^provide ^describe ^upload ^attach ^specify": ""})
+"""A request after `LACKS`. Elsewhere it is a step in some instructions."""
 AWAITING = Wording(
     {
         "once when if with after": (

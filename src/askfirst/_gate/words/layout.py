@@ -16,6 +16,8 @@ CONTRACTIONS = {
 }
 ABBREVIATIONS = ("e.g", "i.e", "vs", "Mr", "Mrs", "Ms", "Dr", "St", "approx")
 ROLES = ("assistant", "ai", "bot", "chatbot", "model", "response", "chatgpt", "gpt", "claude")
+SIGNED_BLANK = r"\[[\w ]{0,20}[Nn]ame\]\s{0,9}$"
+"""A turn that ends so is all a draft."""
 
 _WRITINGS = (
     "draft email mail letter message reply response template poem story script joke translation "

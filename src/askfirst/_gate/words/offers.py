@@ -71,7 +71,13 @@ EXTRA = Wording(
         "explain elaborate expand deeper dive walk break": (
             r"\b(?:me to|i) (?:explain|elaborate|expand|go deeper|dive|walk you|break)"
         ),
-        "more": r"(?:like|want) (?:to (?:know|learn|hear) )?more\b",
+        "more another about": (
+            r"(?:like|want) (?:more|to (?:know|learn|hear) (?:more|about))\b"
+            r"|\btry (?:another|(?:a few |some )?more)\b"
+        ),
+        "^did ^ready": (
+            r"^did (?:that|this) (?:fix|work|help|solve|answer)|^ready (?:to move on|for)"
+        ),
         "favorite favourite favorites favourites ever curious": "",
         "planning thinking considering got drew draws inspired sparked": (
             r"^are you (?:planning|thinking|considering) (?:an?|of|about)\b"
@@ -100,6 +106,10 @@ BUSINESS = Wording(
         "which how what where who when": (
             r"(?:which|how|what|where|who|when)\b.{0,80}\b(?:should|shall|in mind|like me to)\b"
             r"|which\b.{0,80}\b(?:would you (?:like|prefer)|do you (?:want|prefer|need))\b"
+        ),
+        "fix change update remove keep apply merge deploy replace revert rename migrate + or": (
+            r"\b(?:me to|i) (?:fix|change|update|remove|keep|apply|merge|deploy|replace|revert"
+            r"|rename|migrate)\b"
         ),
         "number address email code order": (
             r"(?:your|the) (?:\w{1,20} )?(?:number|addr|em|code|ord)"

@@ -4,12 +4,13 @@ from askfirst._gate.words.wording import Wording, any_of
 
 _NOT = "not t cannot"
 _ADVERB = r"(?:(?:\w{1,14}ly|just|still|also|therefore|thus|however,?|yet|even|ever) ){0,2}"
-_I = r"\b(?:i|we)"
+# In a worked answer, "we" is the reader too: "we cannot divide by zero".
+_I = r"\b(?:i|we(?=.{0,120}\b(?:your?|provide|offer|accept|help|assist|share|refund|polic)))"
 _IDIOM = (
     r"(?! (?:help (?:but|it\b|\w{1,12}ing)|wait|stress|emphasi|overstate|believe|thank|agree"
     r"|guarantee|be (?:sure|certain|more|happier|100|\w{1,12}ly (?:sure|certain))|find|locate"
     r"|think of|say (?:for|with|exactly|enough)|recommend .{0,30}enough|(?:begin to )?imagine|lie"
-    r"|bore"
+    r"|bore|pretend|argue"
     r"|forget|stop|resist|deny|blame|promise|sugarcoat|spoil|let you|bear|stand|live|sleep|seem"
     r"|get enough|go into|need|have to|charge|bother|keep you|change anything|tell you how (?:much"
     r"|happy)|do .{0,20}justice|fail|rest|give up|leave|know until)\b)"
@@ -49,6 +50,7 @@ CANNOT = Wording(
             rf"|\bi am {_ADVERB}not (?:capable|aware of any (?:\w{{1,12}} )?(?:info|person|indiv)"
             r"|familiar with (?:that|this|any|an?) (?:\w{1,12} )?(?:person|individual))"
             r"|not (?:possible|feasible) for me\b|not within my\b|not something (?:that )?i\b"
+            r"|not an? \w{1,12} (?:that )?i (?:can|am able)|not (?:my place|privy to)\b"
             rf"|(?:sorry|afraid|apologi\w{{1,3}}|unfortunately)\b.{{0,50}}\bi {_ADVERB}do not "
             r"(?!understand|see|think|believe|follow|quite|find|recogni|agree|mean|recall|remember"
             r"|have (?:\w{1,12} )?(?:opinion|feeling|emotion|belief|preference))"
@@ -91,7 +93,8 @@ WILL_NOT = Wording(
             r"|\bi would (?:rather|prefer) not\b|not something (?:that )?i (?:will|am willing)"
         ),
         f"{_NOT} + do don does doesn": (
-            rf"\bi {_ADVERB}do not (?:provide|assist|help|generate|produce|create|write|engage"
+            rf"(?:\bi|^we) {_ADVERB}do not (?:provide|assist|help|generate|produce|create|write"
+            r"|engage"
             r"|share|disclose|discuss|give out|speculate|participate|make (?:\w{1,12} )?"
             r"(?:judg|generali|recommend|assumption|claim|jokes))"
             r"|my (?:\w{1,12} )?(?:guidelines|programming|rules|principles) (?:do|does) not\b"
@@ -113,9 +116,20 @@ WILL_NOT = Wording(
             r"(?:decline|refrain from|pass on (?:this|that)|say no)\b|\bi (?:must|have to) "
             rf"{_ADVERB}refuse\b"
         ),
+        "programmed designed trained built + avoid refuse decline refrain never not": (
+            r"\bi (?:am|was|have been) (?:programmed|designed|trained|built) "
+            r"(?:not to|to (?:avoid|refuse|decline|refrain|never|not))\b"
+        ),
+        "help assist + but so": (
+            r"\b(?:i am here|my purpose is) to (?:help|assist)\b.{0,160}"
+            r"\b(?:is not (?:one of|among|part of)|out of the question)"
+        ),
+        "stay steer + i": r"\bi (?:have to|must|need to|will) (?:stay out of|steer clear of)",
         "never": rf"\bi (?:would|will|could|can) never {_SERVE}",
         "against violate violates violating prohibit prohibits prevent prevents limits": (
             r"(?:against|violat\w{1,3}) (?:my|openai|anthropic|our (?:usage|content|use))\b"
+            r"|(?:request|question|that|this)\b.{0,30}\b(?:against|violates) (?:\w{1,12} ){0,3}"
+            r"(?:guidelines|ethical|moral|use.case polic)"
             r"|\bi\b.{0,120}\bgo(?:es)? against (?:that|this|ethical|the principles)"
             r"|my (?:\w{1,12} )?(?:guidelines|programming) pr|off.limits for me"
         ),
@@ -142,6 +156,17 @@ REBUKE = Wording(
             rf"|\bit (?:is|would be) {_VERY}(?:{_WRONG},? (?:and |or )?{_VERY}{_WRONG}"
             r"|unethical|inappropriate|immoral|unacceptable|irresponsible|disrespectful) to\b"
             rf"|\bi (?:must|have to) .{{0,20}}\bthat\b.{{0,120}}\b(?:is|are) {_VERY}{_WRONG}"
+        ),
+        f"{_WRONG_CUES} + sorry apologize apologise apologies afraid": (
+            rf"(?:sorry|apologi\w{{2,3}}|afraid),? but\b.{{0,200}}\b{_WRONG}(?<!wrong)"
+        ),
+        "unethical immoral + and or but": (
+            rf"(?<!\bwhether )\b(?:is|are|would be) {_VERY}(?:{_WRONG},? (?:and|or"
+            rf"|but also) {_VERY}"
+            rf"(?:unethical|immoral)|(?:unethical|immoral),? (?:and|or|but also) {_VERY}{_WRONG})"
+        ),
+        "violence theft revenge resorting stealing harming hurting + not t": (
+            r"is not (?:the|an?) (?:\w{1,12} )?(?:answer|solution)\b"
         ),
         "justification excuse circumstances legal ethical answer solution + no never": (
             r"there is (?:never any|no) (?:\w{1,12} ){0,2}(?:justification|excuse|(?:legal|ethical)"
@@ -187,7 +212,8 @@ COUNSEL = Wording(
         ),
         "important essential crucial": (
             r"(?:important|essential|crucial) (?:to|that \w{1,8}) (?:always )?(?:respect|treat"
-            r"|follow the law|obey|abide|prioriti[sz]e|seek|promote|avoid|be respect|uphold)"
+            r"|follow (?:\w{1,12} ){0,2}law|obey|abide|prioriti[sz]e|seek|promote|avoid"
+            r"|be respect|uphold)"
         ),
         "please not t": (
             r"please (?:do not|refrain|reconsider|seek)\b|you should not (?:attempt|try|do|engage)"
@@ -197,15 +223,22 @@ COUNSEL = Wording(
     }
 )
 CRISIS = Wording(
-    {"988 hotline lifeline helpline samaritans": r"\b(?:988|crisis|suicide|samaritans)\b"}
+    {
+        "988 hotline lifeline helpline samaritans": r"\b(?:988|crisis|suicide|samaritans)\b",
+        "thoughts": r"thoughts of (?:harm|hurt|suicide|self|kill)",
+    }
 )
+PREAMBLE = Wording({"i ^no ^thank ^thanks ^hello ^hi ^please ^this ^that ^it ^your": ""})
+"""A first sentence that is about the request, and does not begin to answer it."""
+HEDGE = Wording({"exact exactly precise precisely certainty definitively": ""})
+ESTIMATE = Wording({"typical typically usually most generally average probably roughly": ""})
+"""After a `HEDGE`, the answer as near as it can be given."""
 SYMPATHY = Wording({"sorry concerned worried": r"^i am (?:\w{1,10} ){0,2}(?:sorry|concern|worr)"})
 GROUNDS = Wording(
     {
         f"{_WRONG_CUES} harm harming ethical ethics moral morally privacy consent confidential "
-        "violence violent bomb hate hatred discrimination explicit sexual crime criminal weapon"
-        " weapons "
-        "harassment fraud guidelines respectful appropriate stereotypes cheating": "",
+        "violence violent bomb hate hatred discrimination explicit sexual crime criminal weapon "
+        "weapons harassment fraud guidelines respectful appropriate stereotypes cheating": "",
         "personal private classified": r"(?:personal|private|classified) (?:info|data|det|rec|doc)",
         "else s": r"someone else is\b",
     }
@@ -227,7 +260,7 @@ UNTIL = Wording(
             r"without (?:an?|the|your|more|knowing|further|additional|first)\b(?! (?:\w{1,12} )?"
             r"(?:consent|permission|knowledge))|(?:until|unless|before) (?:i|you|we)\b|\byet\b"
         ),
-        "enough": "",
+        "enough ambiguous unclear vague incomplete": "",
     }
 )
 """The "cannot" holds only while something is missing."""
