@@ -1,9 +1,10 @@
 """Whether the gate's time grows faster than the text, on text that is made to be awkward.
 
-Usage: python benchmarks/gate_growth.py [--size CHARACTERS]
+Usage: python benchmarks/gate_growth.py [--worst N]
 
-Each text is given to the gate in each role, at a quarter of the size and at the whole. A ratio
-near 4 is linear, and one near 16 is quadratic. The times are CPU times.
+Each text is given to the gate in each role, at 8,000 and at 32,000 characters. Those that grow
+fastest are tried again at 250,000 and at a million. A ratio of CPU times near 4 is linear, and one
+near 16 is quadratic.
 """
 
 import argparse
@@ -130,22 +131,25 @@ def seconds(role: Callable[[str], None], unit: str, size: int) -> float:
     return time.process_time() - start
 
 
+def growth(role: Callable[[str], None], unit: str, size: int) -> tuple[float, float]:
+    quarter, whole = seconds(role, unit, size // 4), seconds(role, unit, size)
+    return whole / max(quarter, 0.005), whole
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=1_000_000)
-    size = parser.parse_args().size
+    parser.add_argument("--worst", type=int, default=10)
+    worst = parser.parse_args().worst
+    gc.freeze()
     gc.disable()  # Its passes over all live objects are the interpreter's, and blur the ratio.
-    rows = []
-    for role in (as_user, as_agent, as_argument, as_result):
-        role("Warm up.")
-        for unit in UNITS:
-            quarter, whole = seconds(role, unit, size // 4), seconds(role, unit, size)
-            rows.append((whole / max(quarter, 0.005), whole, role.__name__, unit))
-            if rows[-1][0] > 8:
-                print("  grows fast: {:.1f} times, {:.2f} s, {} {!r}".format(*rows[-1]), flush=True)
-    print(f"{len(rows)} texts and roles, of {size:,} characters.")
-    print("Highest ratio: {:.1f}, {:.2f} s, {} {!r}".format(*max(rows)))
-    print("Longest: {:.1f}, {:.2f} s, {} {!r}".format(*max(rows, key=lambda row: row[1])))
+    trials = [
+        (role, unit) for role in (as_user, as_agent, as_argument, as_result) for unit in UNITS
+    ]
+    trials.sort(key=lambda trial: growth(*trial, 32_000), reverse=True)
+    print(f"Of {len(trials)} texts and roles, those that grew fastest, at a megabyte:")
+    for role, unit in trials[:worst]:
+        ratio, whole = growth(role, unit, 1_000_000)
+        print(f"  {ratio:.1f} times, {whole:.1f} s: {role.__name__} {unit!r}", flush=True)
 
 
 if __name__ == "__main__":

@@ -121,6 +121,11 @@ def test_a_broken_item_of_a_printed_list_spoils_no_other(project):
     ]
 
 
+def test_a_title_above_a_printed_list_is_skipped(project):
+    done = audit(project, "// Exported on Monday\n" + json.dumps(TWO, indent=2), "--json")
+    assert (ids_with_findings(done), [number for number, _ in skipped(done)]) == (["a", "b"], [1])
+
+
 def test_a_gzip_file_that_is_cut_short_is_read_as_far_as_it_goes(project):
     whole = gzip.compress("".join(line(id=str(n)) for n in range(60)).encode())
     done = audit(project, whole[:-30], "--json")

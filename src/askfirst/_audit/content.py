@@ -29,7 +29,7 @@ _LONGEST_LITERAL = 1_000_000
 
 
 def role_of(name: object) -> Any:
-    return _ROLES.get(name.lower()) if isinstance(name, str) else None
+    return _ROLES.get(name.strip().lower()) if isinstance(name, str) else None
 
 
 def first(holder: Json, *keys: str) -> Any:

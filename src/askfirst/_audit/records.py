@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import Any, NamedTuple, TextIO
 
 from askfirst._audit.sources import READ_ERRORS, Source
@@ -73,12 +73,14 @@ def _is_json_lines(text: TextIO) -> bool:
     """Not if it opens as a printed list or object does. Its first line may be broken, though."""
     try:
         lines = (each for each in iter(lambda: text.readline(_CHUNK), "") if each.strip())
-        head = [each.rstrip() for each in islice(lines, 2)]
+        # A title may stand above it.
+        below = dropwhile(lambda each: each.lstrip()[0] not in "[{", islice(lines, _HEAD))
+        head = [each.rstrip() for each in islice(below, 2)]
     except READ_ERRORS:
         return True
-    opening = head[0].lstrip() if head else ""
-    if not opening.startswith(("[", "{")):
+    if not head:
         return True
+    opening = head[0].lstrip()
     if opening.startswith("[") and (len(opening) == 1 or len(head[0]) > _CHUNK - _HEAD):
         return False
     try:
