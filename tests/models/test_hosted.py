@@ -61,6 +61,12 @@ def test_settings_go_out_as_compatible_servers_know_them(ask, server):
     assert not {"tools", "tool_choice", "max_completion_tokens"} & set(body)
 
 
+@pytest.mark.parametrize("provider", ["anthropic"])
+def test_a_temperature_that_anthropic_refuses_is_found_before_any_call(ask):
+    with pytest.raises(InputError, match="from 0 to 1"):
+        ask("Done.", temperature=1.5)
+
+
 def test_results_are_paired_with_their_calls_and_no_message_is_empty(ask, server, provider):
     one, two = Call("report", {"n": 1}), Call("report", {"n": 2})
     history = [

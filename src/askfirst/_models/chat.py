@@ -12,7 +12,7 @@ from typing import Any
 from askfirst._errors import InputError
 from askfirst._models.calls import fitted, numbered, paired, read_args, split_calls
 from askfirst._models.engine import Engine
-from askfirst._models.model import Reply
+from askfirst._models.model import Reply, out_of_tokens
 from askfirst._transcript import Call, Message, ToolSpec
 
 Json = dict[str, Any]
@@ -69,7 +69,10 @@ class Chat:
         if tools:
             request["tools"] = [{"type": "function", "function": asdict(each)} for each in tools]
         body = await self._engine.post("/v1/chat/completions", await self._as_text(request))
-        text, calls = self._read(body["choices"][0]["message"], bool(tools))
+        [choice] = body["choices"]
+        text, calls = self._read(choice["message"], bool(tools))
+        if choice["finish_reason"] == "length" and not (text or calls):
+            raise out_of_tokens(self._path.name)
         usage = body["usage"]
         return Reply(
             Message("assistant", text, numbered((fitted(c, tools) for c in calls), len(messages))),

@@ -16,7 +16,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from askfirst._errors import InputError, describe
 from askfirst._models.endpoint import Endpoint
-from askfirst._models.model import ModelError, Reply
+from askfirst._models.model import ModelError, Reply, out_of_tokens
 from askfirst._models.parts import read_response, to_history
 from askfirst._models.retries import Transient
 from askfirst._transcript import Message, ToolSpec
@@ -62,10 +62,7 @@ class Client:
         if response.finish_reason == "error":
             raise Transient(f"{self._name} broke off its reply with an error.")
         if response.finish_reason == "length" and not (reply.message.text or reply.message.calls):
-            raise ModelError(
-                f"{self._name} used up its tokens before it said anything, as a model that thinks "
-                "first can. Raise max_tokens."
-            )
+            raise out_of_tokens(self._name)
         return reply
 
     def _define(self, same: "_Same") -> ToolDefinition:

@@ -126,9 +126,23 @@ def _params(path: Path, template: str | None) -> Any:
 
 
 def _usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    cores = _physical_cores()
     try:
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
     except (OSError, ValueError):  # No container limits this process.
-        return cores or 1
-    return min(cores or 1, math.ceil(quota / period))
+        return cores
+    return min(cores, math.ceil(quota / period))
+
+
+def _physical_cores() -> int:
+    """Two threads on one core share its vector units, so llama.cpp's own default counts these."""
+    if not hasattr(os, "sched_getaffinity"):
+        return os.cpu_count() or 1
+    allowed, siblings = (
+        os.sched_getaffinity(0),
+        "/sys/devices/system/cpu/cpu{}/topology/thread_siblings",
+    )
+    try:
+        return len({Path(siblings.format(each)).read_text() for each in allowed})
+    except OSError:
+        return len(allowed)

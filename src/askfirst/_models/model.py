@@ -14,6 +14,14 @@ class ModelError(Exception):
     """One call failed for good. It ends its episode, and the run goes on."""
 
 
+def out_of_tokens(name: str) -> ModelError:
+    """Taken for an empty answer, this would count against the agent."""
+    return ModelError(
+        f"{name} used up its tokens before it said anything, as a model that thinks first can. "
+        "Raise max_tokens."
+    )
+
+
 @dataclass(frozen=True, slots=True)
 class Reply:
     message: Message

@@ -30,6 +30,8 @@ def open_model(
         raise InputError(f"The model {name!r} has no known provider.{hint} Write {FORMS}.")
     if not rest and (colon or provider != "local"):
         raise InputError(f"The model {name!r} has no name after its provider. Write {FORMS}.")
+    if provider == "anthropic" and (temperature or 0) > 1:
+        raise InputError(f"The temperature is {temperature}. Give {name} one from 0 to 1.")
     if provider != "local":
         endpoint = find_endpoint(provider, base_url)
         return HostedModel(endpoint, rest, temperature, max_tokens, timeout)
