@@ -74,8 +74,7 @@ def test_a_reviewer_sees_the_pick_and_their_edit_is_reviewed(make, layout, ran):
     assert (request["args"], app.ran) == ({"layout": "tall"}, [])
     edit = {"type": "edit", "edited_action": {"name": "export", "args": {"layout": layout}}}
     app.reply(reviewing, {"decisions": [edit]})
-    assert "export wide" not in app.ran
-    assert app.ran[: len(ran)] == ran
+    assert app.ran == ran
 
 
 def test_a_refusal_is_never_the_answer_of_a_tool_that_returns_directly(make):
