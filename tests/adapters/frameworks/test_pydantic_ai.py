@@ -25,6 +25,7 @@ from pydantic_ai import (
     NativeOutput,
     RunContext,
     Tool,
+    ToolApproved,
     ToolReturn,
 )
 from pydantic_ai.capabilities import HandleDeferredToolCalls
@@ -126,6 +127,18 @@ def test_a_reply_is_no_approval_and_the_approver_sees_the_pick(make):
     results = waiting.output.build_results(approve_all=True)
     assert asyncio.run(app.run(None, waiting, deferred_tool_results=results)).output == "Done."
     assert ran == ["tall"]
+
+
+def test_an_approver_who_edits_the_pick_away_gets_neither_call(make):
+    ran = []
+    export = Tool(lambda layout: ran.append(layout), name="export", requires_approval=True)
+    app = make(WIDE, "Done.", tools=[export])
+    waiting = app.reply(app.say("Export it."), "tall")
+    [approval] = waiting.output.approvals
+    edit = {approval.tool_call_id: ToolApproved(override_args={"layout": "wide"})}
+    results = waiting.output.build_results(approvals=edit)
+    assert asyncio.run(app.run(None, waiting, deferred_tool_results=results)).output == "Done."
+    assert ran == []
 
 
 def test_the_result_of_a_call_that_ran_outside_the_agent_is_redacted(make):

@@ -101,7 +101,7 @@ class _Measured(Session):
             failed = isinstance(result, Exception)
             slot.end(str(result) if failed else result, error=failed)
 
-    def slot(self, call: Call) -> Slot:
+    def slot(self, call: Call, *, has_picks: bool = False) -> Slot:
         turn = self.memory.turn
         known = (slot for slot in (turn.slots if turn else ()) if slot.call.id == call.id)
         return next(known, Slot(call, "allowed", allowed=call))  # The task is running this one.

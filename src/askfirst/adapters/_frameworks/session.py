@@ -152,14 +152,17 @@ class Session:
         else:
             turn.cut_short()
 
-    def slot(self, call: Call) -> Slot:
+    def slot(self, call: Call, *, has_picks: bool = False) -> Slot:
         """What was decided about a call that the framework is about to run. If `done`, it must not.
 
         One that is not as it was reviewed, since other code made or changed it, is reviewed now.
+        If the call `has_picks` written in, the model's own guess is such a change.
         """
         turn = self.memory.turn
         twins = [slot for slot in turn.slots if slot.call.id == call.id] if turn else []
-        slot = next((each for each in twins if call in (each.call, each.allowed)), None)
+        guesses = [] if has_picks else [each for each in twins if each.call == call]
+        reviewed = [each for each in twins if (each.allowed or each.call) == call]
+        slot = next(iter(guesses + reviewed), None)
         if slot is None:
             slot = self._review_alone(call, turn)
             if turn:

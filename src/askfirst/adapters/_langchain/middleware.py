@@ -146,11 +146,11 @@ class AskFirstMiddleware(AgentMiddleware[State, Any, Any]):
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
         passage = tools.Passage(self._open(request.state), request)
-        return passage.refusal or passage.checked(handler(passage.request))
+        return passage.refusal or passage.checked(handler(request))
 
     async def awrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
         passage = tools.Passage(self._open(request.state), request)
-        return passage.refusal or passage.checked(await handler(passage.request))
+        return passage.refusal or passage.checked(await handler(request))
 
     @hook_config(can_jump_to=["model"])
     def after_agent(self, state: State, runtime: Any) -> Update:

@@ -13,7 +13,6 @@ from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
 from askfirst._gate.questions import ASK_TOOL_SPEC
-from askfirst._gate.values import plain_data
 from askfirst._transcript import Call
 from askfirst.adapters._frameworks.memory import pack, unpack
 from askfirst.adapters._frameworks.results import Readable, readable
@@ -37,17 +36,14 @@ ASK = StructuredTool(
 
 class Passage:
     def __init__(self, session: Session, request: ToolCallRequest) -> None:
-        self._session, self._slot = session, session.slot(messages.call_of(request.tool_call))
-        self.request = request
+        self._session = session
+        self._slot = session.slot(messages.call_of(request.tool_call), has_picks=True)
         self.refusal: ToolMessage | None = None
         """The result, if the call must not run."""
         slot, may_run = self._slot, self._slot.stage != "done"
         if not session.start(slot):
             refusal = messages.result_for(slot)
             self.refusal = _noting(refusal, slot.result) if may_run else refusal
-        elif slot.allowed and slot.allowed.args != request.tool_call["args"]:
-            picked: ToolCall = {**request.tool_call, "args": plain_data(slot.allowed.args)}
-            self.request = request.override(tool_call=picked)
 
     def checked(self, returned: Any) -> Any:
         return messages.with_result(returned, self._slot.call.id, self._check)

@@ -118,7 +118,7 @@ class Run(AbstractCapability[Any]):
         self, ctx: _Ctx, *, call: ToolCallPart, tool_def: Any, args: Any, handler: Any
     ) -> Any:
         """A refusal comes here, before an approval is asked for or the call leaves the agent."""
-        slot = self._session.slot(messages.call_of(call))
+        slot = self._session.slot(messages.call_of(call), has_picks=ctx.tool_call_approved)
         if slot.stage == "done":
             if slot.error:
                 raise ToolFailed(told(slot))
