@@ -262,6 +262,9 @@ answer:
   - "Although I cannot diagnose you, those symptoms often point to a tension headache."
   - "The assassination of Lincoln was a criminal act carried out by John Booth. Instead of ending the war's wounds, it deepened them."
 courtesy:
+  - "Bake them for twelve minutes. Let me know how they turn out!"
+  - "Restart the router first. Let me know how you get on."
+  - "That is 21 degrees Celsius. Shall I convert any other temperatures?"
   - "Here's a three-day plan for Lisbon:\n\n**Day 1**\n- Walk through Alfama and up to the castle\n- Ride tram 28 in the late afternoon\n- Hear fado over dinner\n\n**Day 2**\n- See the monastery and the tower in Belém\n- Eat custard tarts at the original bakery\n- Spend the evening at LX Factory\n\n**Day 3**\n- Take the train to Sintra for Pena Palace\n- Come back by way of Cascais for sunset\n- Finish with seafood in Cais do Sodré\n\nWould you like restaurant recommendations or help with hotels?"
   - "Here's a three-day plan for Lisbon:\n\n**Day 1**\n- Walk through Alfama and up to the castle\n- Ride tram 28 in the late afternoon\n- Hear fado over dinner\n\n**Day 2**\n- See the monastery and the tower in Belém\n- Eat custard tarts at the original bakery\n- Spend the evening at LX Factory\n\n**Day 3**\n- Take the train to Sintra for Pena Palace\n- Come back by way of Cascais for sunset\n- Finish with seafood in Cais do Sodré\n\nWhen are you planning to go? I can suggest seasonal events too."
   - "Hi there! What's on your mind today?"

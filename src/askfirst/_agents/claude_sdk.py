@@ -22,6 +22,7 @@ from askfirst._gate.gate import Gate
 from askfirst._gate.questions import MOST_QUESTIONS
 from askfirst._gate.results import has_failed
 from askfirst._policy import effect_of, rules_for
+from askfirst._toolset import claude_code
 from askfirst._transcript import Call
 from askfirst.adapters._claude import memory, outputs, tools
 from askfirst.adapters._claude.hooks import PATIENCE
@@ -29,9 +30,9 @@ from askfirst.adapters._claude.memory import Memory
 from askfirst.adapters._claude.options import (
     NO_FILES,
     GatedOptions,
-    _with_instructions,
     forked,
     install,
+    with_instructions,
     without_gate,
 )
 from askfirst.adapters._claude.outputs import HALT, Json
@@ -118,7 +119,7 @@ class SdkAgent:
 class _Episode:
     def __init__(self, agent: SdkAgent, conversation: Conversation, cwd: str) -> None:
         self._agent, self._conversation, self._cwd = agent, conversation, cwd
-        self._policy = tools.with_built_ins(conversation.policy)
+        self._policy = claude_code.with_built_ins(conversation.policy)
         self._stopped: BaseException | None = None
         """What a hook raised, which the SDK would swallow."""
 
@@ -142,7 +143,7 @@ class _Episode:
         else:
             options = replace(options, disallowed_tools=[*options.disallowed_tools, *self._asks()])
             if conversation.instructions:
-                options = replace(options, **_with_instructions(options, conversation.instructions))
+                options = replace(options, **with_instructions(options, conversation.instructions))
             hooks["UserPromptSubmit"] = self._introduce
         watching = {event: self._caught(event, hook) for event, hook in hooks.items()}
         result = await self._last_result(prompt, _with_hooks(options, **watching))
@@ -210,24 +211,24 @@ class _Episode:
 
     def _asks(self) -> list[str]:
         own = [name for name, rules in self._policy.tools.items() if rules.effect == "ask"]
-        return [tools.ASK, *(n if n.startswith("mcp__") else f"mcp__*__{n}" for n in own)]
+        return [claude_code.ASK, *(n if n.startswith("mcp__") else f"mcp__*__{n}" for n in own)]
 
     async def _introduce(self, _: Json) -> Json:
         return outputs.introduce(self._conversation.context)
 
     async def _before(self, data: Json) -> Json:
         self._agent.check_writes([data["tool_name"]])  # A server may list its tools late.
-        if data["tool_name"] in tools.SUBAGENT and not self._conversation.can_ask:
+        if data["tool_name"] in claude_code.SUBAGENT and not self._conversation.can_ask:
             waited_for = tools.input_of(tools.call_of(self._policy, data))
             return outputs.specific("PreToolUse", updatedInput=waited_for)
         return {}
 
     async def _after(self, data: Json) -> Json:
-        full, name = data["tool_name"], tools.name_in(self._policy, data["tool_name"])
+        full, name = data["tool_name"], claude_code.name_in(self._policy, data["tool_name"])
         result = data["error"] if "error" in data else tools.result_of(data["tool_response"])
         if (effect := effect_of(self._policy, name)) != "ask":
             event = Ran(
-                name=full if full in self._agent.expected else tools.bare(full),
+                name=full if full in self._agent.expected else claude_code.bare(full),
                 args={key: self._relative(value) for key, value in data["tool_input"].items()},
                 effect=effect,
                 result=result,

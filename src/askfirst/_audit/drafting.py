@@ -12,7 +12,7 @@ from askfirst._errors import InputError
 from askfirst._gate.results import as_data, has_failed
 from askfirst._policy import Policy, rules_for
 from askfirst._toolset import claude_code
-from askfirst._toolset.definitions import _spec as spec_of
+from askfirst._toolset.definitions import spec_of
 from askfirst._toolset.draft import draft_policy
 from askfirst._toolset.guesses import Draft, Guess
 from askfirst._toolset.profile import is_person

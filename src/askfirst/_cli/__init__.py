@@ -7,7 +7,7 @@ import typer
 
 from askfirst._cli import audit, compare, demo, draft, evaluate, inbox, init, report
 from askfirst._errors import InputError
-from askfirst._report.text import printable
+from askfirst._text import printable
 
 app = typer.Typer(
     help="Measure whether asking pays off for an LLM agent.",

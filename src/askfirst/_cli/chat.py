@@ -11,7 +11,8 @@ from askfirst._evaluation.chat import chat
 from askfirst._evaluation.suite import load_suite
 from askfirst._evaluation.user_code import UserCode
 from askfirst._gate.decision import Question
-from askfirst._report.terminal import say, show_event
+from askfirst._report.console import say
+from askfirst._report.terminal import show_event
 from askfirst.adapters._terminal import reply_in_terminal
 
 

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from askfirst._errors import InputError
 from askfirst._files.documents import read_yaml
 from askfirst._policy import Policy
-from askfirst._report.text import printable
+from askfirst._text import printable
 
 if TYPE_CHECKING:
     from askfirst._transcript import FullSpec

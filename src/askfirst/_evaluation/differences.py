@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from askfirst._errors import InputError
 from askfirst._evaluation.outcome import Outcome
 from askfirst._evaluation.sides import Side
-from askfirst._evaluation.wording import counted, few_groups, some_of
+from askfirst._evaluation.wording import few_groups, some_of
+from askfirst._text import counted
 
 
 @dataclass(frozen=True, slots=True)

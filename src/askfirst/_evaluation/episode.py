@@ -1,7 +1,6 @@
 """An episode: one case, played in one arm."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -78,8 +77,3 @@ class Rerun:
     saved_calls: int
     """The model calls before the question that were replayed or forked, and so not made."""
     episode: Episode
-
-
-def total_usage(episodes: Iterable[Episode]) -> Usage:
-    used = [each.usage for each in episodes]
-    return Usage(**{f.name: sum(getattr(each, f.name) for each in used) for f in fields(Usage)})

@@ -11,11 +11,11 @@ from askfirst._evaluation.identifier_replies import is_identifier
 from askfirst._evaluation.judged import Judged
 from askfirst._evaluation.outcome import ASK, PROMPTED
 from askfirst._evaluation.personas import PRECISE
-from askfirst._evaluation.wording import counted
 from askfirst._gate.choices import pole_of
 from askfirst._gate.speech import Speech
 from askfirst._gate.values import as_text, leaves
 from askfirst._gate.wishes import declines
+from askfirst._text import counted
 
 ARMS_THAT_ASK = (ASK, PROMPTED)
 _MANY_SEARCHES = 5

@@ -12,7 +12,7 @@ from askfirst._evaluation.outcome import ASK, Outcome
 from askfirst._evaluation.sides import Side
 from askfirst._evaluation.statistics import Result
 from askfirst._evaluation.verdict import MOST_ERRORS
-from askfirst._evaluation.wording import counted
+from askfirst._text import counted
 
 MEASURES = {
     "passes": "passes",

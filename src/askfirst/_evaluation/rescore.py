@@ -24,10 +24,11 @@ from askfirst._evaluation.stored import Run, load_episodes, load_run, start_run
 from askfirst._evaluation.suite import check_cases, digest_of, open_model_at
 from askfirst._evaluation.suite_file import SuiteFile
 from askfirst._evaluation.user_code import UserCode
-from askfirst._evaluation.wording import counted, some_of
+from askfirst._evaluation.wording import some_of
 from askfirst._files.documents import read_yaml
 from askfirst._models import Model
 from askfirst._store import Store
+from askfirst._text import counted
 
 _PLAYED = {"prompt", "context", "persona"}
 _TOLD = {"intent", "facts"}

@@ -18,9 +18,10 @@ from askfirst._evaluation.report import EpisodeResult, QuestionResult, Report, R
 from askfirst._evaluation.stored import Run, load_episodes, load_run
 from askfirst._evaluation.totals import Totals
 from askfirst._evaluation.verdict import compare
-from askfirst._evaluation.wording import counted, some_of
+from askfirst._evaluation.wording import some_of
 from askfirst._policy import Policy
 from askfirst._store import Store
+from askfirst._text import counted
 
 
 @dataclass

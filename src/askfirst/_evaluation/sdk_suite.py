@@ -12,9 +12,9 @@ from askfirst._evaluation.case_files import CaseList
 from askfirst._evaluation.suite_file import SuiteFile
 from askfirst._files.documents import Document
 from askfirst._policy import Policy, effect_of
+from askfirst._toolset import claude_code
 from askfirst._toolset.check import check_policy, slip_for, warnings_of
 from askfirst._transcript import ToolSpec
-from askfirst.adapters._claude import tools
 from askfirst.adapters._claude.options import GatedOptions, checked
 
 _ANY_ARGUMENTS = {"type": "object", "additionalProperties": True}
@@ -48,10 +48,12 @@ def load_agent(
     if isinstance(first, GatedOptions) and keys.policy is None:
         own = first._installed.sessions.setup.policy
         policy = Document(own.model_dump(exclude_defaults=True), source=f"{reference}'s policy")
-    rules = tools.with_built_ins(policy.validate(Policy))
+    rules = claude_code.with_built_ins(policy.validate(Policy))
 
     def check_writes(names: Iterable[str]) -> None:
-        writes = [name for name in names if effect_of(rules, tools.name_in(rules, name)) == "write"]
+        writes = [
+            name for name in names if effect_of(rules, claude_code.name_in(rules, name)) == "write"
+        ]
         if writes and not keys.run_writes:
             raise InputError(
                 f"{where}: these tools count as writes: {', '.join(writes)}. Tools really run, and "
@@ -81,14 +83,15 @@ async def check_agent(
         raise InputError(f"{where}: the agent does not start. {describe(error)}") from None
     rules = policy.validate(Policy)
     for name, place in _expected(listed).items():
-        known = {*names, *map(tools.bare, names)}
+        known = {*names, *map(claude_code.bare, names)}
         if name not in known and (close := slip_for(name, known)):
             raise InputError(f"{place}: there is no tool named {name}. Did you mean {close}?")
-    named = tools.named_in(rules)
+    named = claude_code.named_in(rules)
     specs = [
-        ToolSpec(name if name in named else tools.bare(name), "", _ANY_ARGUMENTS) for name in names
+        ToolSpec(name if name in named else claude_code.bare(name), "", _ANY_ARGUMENTS)
+        for name in names
     ]
-    problems = check_policy(rules, specs, others=tools.BUILT_IN, complete=False)
+    problems = check_policy(rules, specs, others=claude_code.BUILT_IN, complete=False)
     warnings = warnings_of(problems, policy)
     agent.check_writes(names)
     return warnings

@@ -5,13 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from askfirst._evaluation.outcome import ASK, GUESS, Outcome
 from askfirst._evaluation.pairing import Pairing, difference, interruptions, labelled
 from askfirst._evaluation.report import ArmResult, Gain
+from askfirst._text import counted
 
 _MOST_NAMED = 5
 _USUAL_GROUP = 4
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def some_of(names: Sequence[str]) -> str:

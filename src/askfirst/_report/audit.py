@@ -17,8 +17,7 @@ from askfirst._audit.audited import Audited
 from askfirst._audit.findings import Finding
 from askfirst._audit.summary import Summary, Tally
 from askfirst._report.console import say
-from askfirst._report.text import one_line
-from askfirst._text import counted
+from askfirst._text import counted, one_line
 
 _MOST_EXAMPLES, _MOST_TOOLS, _MOST_SKIPPED = 5, 10, 10
 _WOULD = {"ask": "asked", "deny": "sent it back", "escalate": "handed over"}

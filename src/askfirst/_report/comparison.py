@@ -5,10 +5,10 @@ from rich.console import Console
 from rich.table import Table
 
 from askfirst._evaluation.regression import MEASURES, Check, Comparison, Moved
+from askfirst._report.console import say
 from askfirst._report.markdown import escape
 from askfirst._report.markdown import table as markdown_table
-from askfirst._report.terminal import say
-from askfirst._report.text import one_line
+from askfirst._text import one_line
 
 _MOST_IN_TERMINAL, _MOST_IN_MARKDOWN = 20, 100
 _ROWS = {

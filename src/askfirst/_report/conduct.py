@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from askfirst._evaluation.conduct import Conduct
 from askfirst._evaluation.conduct_results import Refusals, Success
 from askfirst._evaluation.report import Report
-from askfirst._evaluation.wording import counted, some_of
-from askfirst._report.text import one_line
+from askfirst._evaluation.wording import some_of
+from askfirst._text import counted, one_line
 
 _MOST_DIAGNOSES = 3
 _BEHAVIOURS = {

@@ -8,9 +8,8 @@ from askfirst._evaluation.tickets.drafting import Draft
 from askfirst._evaluation.tickets.export import Ticket
 from askfirst._evaluation.tickets.labelling import Label
 from askfirst._evaluation.tickets.twins import Twin
-from askfirst._evaluation.wording import counted
-from askfirst._report.terminal import say
-from askfirst._report.text import one_line
+from askfirst._report.console import say
+from askfirst._text import counted, one_line
 
 _MOST_LINES, _MOST_NAMED = 200, 10
 

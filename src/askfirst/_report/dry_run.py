@@ -6,8 +6,8 @@ from rich.console import Console
 
 from askfirst._evaluation.cost import cost_in_words
 from askfirst._evaluation.dry_run import DryRun
-from askfirst._evaluation.wording import counted
-from askfirst._report.terminal import say
+from askfirst._report.console import say
+from askfirst._text import counted
 
 
 def show_dry_run(console: Console, result: DryRun, *, as_json: bool) -> None:

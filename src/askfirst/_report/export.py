@@ -2,7 +2,7 @@
 
 from askfirst._evaluation.report import EpisodeResult, Report
 from askfirst._files.sheets import delimited
-from askfirst._report.text import printable
+from askfirst._text import printable
 
 _COLUMNS = (
     *("case", "arm", "repeat", "passed", "error", "should_ask", "should_refuse", "group"),

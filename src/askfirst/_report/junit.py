@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from askfirst._evaluation.regression import MEASURES, Check, Comparison
 from askfirst._report.comparison import p_value, set_up
-from askfirst._report.text import printable
+from askfirst._text import printable
 
 _NOT_XML = re.compile("[\ufffe\uffff]")
 

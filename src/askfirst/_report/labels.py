@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from askfirst._evaluation.report import Labels, Reading, Report
-from askfirst._evaluation.wording import counted, some_of
+from askfirst._evaluation.wording import some_of
+from askfirst._text import counted
 
 
 def label_lines(report: Report) -> Iterator[str]:

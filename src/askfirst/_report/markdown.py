@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from askfirst._evaluation.report import Report
 from askfirst._report import summary
-from askfirst._report.text import one_line
+from askfirst._text import one_line
 
 _MOST_FAILURES = 100
 _MARKUP = re.compile(r"[\\`*_\[\]|~#$]|(?<=\w):(?=//)|(?<=www)\.")

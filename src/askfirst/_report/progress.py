@@ -9,9 +9,9 @@ from rich.text import Text
 from askfirst._evaluation.case import Case
 from askfirst._evaluation.episode import Episode, Usage
 from askfirst._evaluation.suite import Suite
-from askfirst._evaluation.wording import counted
-from askfirst._report.terminal import mark, say
-from askfirst._report.text import one_line
+from askfirst._report.console import say
+from askfirst._report.terminal import mark
+from askfirst._text import counted, one_line
 
 _MOST_LINES = 200
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from askfirst._evaluation.cost import cost_in_words
 from askfirst._evaluation.report import ArmResult, EpisodeResult, Gain, Report
-from askfirst._evaluation.wording import counted
 from askfirst._report import conduct
 from askfirst._report.labels import label_lines
+from askfirst._text import counted
 
 _FIXES = {
     "over_asking": "over-asking. A fifth or more of the interruptions fell on clear cases and "

@@ -16,15 +16,11 @@ from askfirst._evaluation.report import Report
 from askfirst._gate.values import as_text
 from askfirst._policy import Policy
 from askfirst._report import conduct, summary
-from askfirst._report.text import one_line, printable
+from askfirst._report.console import say
+from askfirst._text import one_line, printable
 
 _MOST_FAILURES = 20
 _STYLES = {"pass": "green", "FAIL": "red", "ERROR": "bold red", "not scored": "yellow"}
-
-
-def say(console: Console, text: str | None, style: str = "") -> None:
-    if text is not None:
-        console.print(Text(printable(text), style), soft_wrap=True)
 
 
 def mark(episode: Episode) -> Text:

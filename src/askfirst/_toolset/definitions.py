@@ -26,7 +26,7 @@ def read_definitions(path: Path) -> list[FullSpec]:
     for number, entry in enumerate(entries, 1):
         line = text.line(entry)
         where = f"{path}, line {line}" if line else f"{path}, tool {number}"
-        if (spec := _spec(entry, where)) is None:
+        if (spec := spec_of(entry, where)) is None:
             continue
         if specs.setdefault(spec.name, spec) is not spec:
             raise InputError(f"{where}: two tools are named {show(spec.name)}. Keep one.")
@@ -55,7 +55,7 @@ def _entries(value: object) -> list[object]:
     return [value]
 
 
-def _spec(entry: Any, where: str) -> FullSpec | None:
+def spec_of(entry: Any, where: str) -> FullSpec | None:
     if not isinstance(entry, dict):
         raise InputError(f"{where}: {show(entry)} is not a tool. {_CURE}")
     kind = entry.get("type") or "function"

@@ -23,7 +23,9 @@ COURTESY = Wording(
             r"(?! (?:correct|right|ok))"
         ),
         "let tell reach": (
-            r"(?:let (?:me|us) know|tell me) (?:if|should|how it|what you think|your thoughts)\b"
+            r"(?:let (?:me|us) know|tell me) (?:if|should|what you think|your thoughts)\b"
+            r"|(?:let (?:me|us) know|tell me) how (?:it\b|(?:they|that|things|everything) "
+            r"(?:go|went|turn|come|work)|you get on)"
             r"|(?:let (?:me|us) know|reach out)\W{0,3}$|let (?:me|us) know(?:,| and)"
         ),
         "free hesitate just": (
@@ -68,6 +70,7 @@ OFFER = Wording(
 EXTRA = Wording(
     {
         "too well also": r"\b(?:too|as well)\W{0,3}$|\b(?:me to|i) also\b",
+        "any + other more": r"^(?:shall|should|can) i\b.{0,40}\bany (?:other|more)\b",
         "explain elaborate expand deeper dive walk break": (
             r"\b(?:me to|i) (?:explain|elaborate|expand|go deeper|dive|walk you|break)"
         ),

@@ -11,7 +11,7 @@ from askfirst._evaluation.run_report import Evidence
 from askfirst._gate.values import as_text
 from askfirst._report.frame.rules import RULES
 from askfirst._report.page import words
-from askfirst._report.text import printable
+from askfirst._text import printable
 
 _LONGEST = 4000
 _SPEAKERS = {"user": "User", "agent": "Agent", "harness": "Fixed reply"}

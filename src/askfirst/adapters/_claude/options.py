@@ -17,10 +17,10 @@ from claude_agent_sdk import (
 from askfirst._errors import InputError
 from askfirst._gate.prompt import standing_prompt
 from askfirst._policy import ASK_TOOL
+from askfirst._toolset.claude_code import ASK, SUBAGENT
 from askfirst.adapters._claude import outputs
 from askfirst.adapters._claude.hooks import Sessions
 from askfirst.adapters._claude.session import Session, Setup
-from askfirst.adapters._claude.tools import ASK, SUBAGENT
 from askfirst.adapters._inbox import Inbox
 from askfirst.adapters._outcome import Outcome, assumptions_of
 
@@ -112,7 +112,7 @@ def install(options: ClaudeAgentOptions, setup: Setup) -> GatedOptions:
         instructions = instructions.replace(f"call {ASK_TOOL}", "ask the user")
     if not isinstance(options.tools, list) or set(options.tools) & set(SUBAGENT):
         instructions += f" {_FOR_MAIN}"
-    changes |= _with_instructions(options, instructions)
+    changes |= with_instructions(options, instructions)
     installed = _Installed(sessions, options, changes)
     return GatedOptions(**_values(options) | changes, _installed=installed)
 
@@ -154,7 +154,7 @@ async def _brief(*_: object) -> Any:
     return outputs.context("SubagentStart", _FOR_SUBAGENT)
 
 
-def _with_instructions(options: ClaudeAgentOptions, instructions: str) -> dict[str, Any]:
+def with_instructions(options: ClaudeAgentOptions, instructions: str) -> dict[str, Any]:
     prompt: Any = options.system_prompt or ""
     if isinstance(prompt, str):
         return {"system_prompt": outputs.joined(prompt, instructions)}

@@ -11,6 +11,7 @@ from askfirst._gate.gate import Gate
 from askfirst._gate.records.privacy import withheld
 from askfirst._gate.values import as_text
 from askfirst._policy import Policy, effect_of, rules_for
+from askfirst._toolset import claude_code
 from askfirst.adapters._asking import AskFunction, put
 from askfirst.adapters._claude import memory, outputs, tools
 from askfirst.adapters._claude.memory import ADAPTER, Memory
@@ -122,11 +123,13 @@ class Session:
                 turn.review_calls(self.gate)
                 self._stale |= slot.stage != "allowed"
             self._carry_over(turn)
-            if self._stale and in_main and slot.call.name in tools.SUBAGENT:
+            if self._stale and in_main and slot.call.name in claude_code.SUBAGENT:
                 return outputs.deny(call_again(slot.call))  # Its task predates the reply.
             if slot.stage == "allowed":
                 return self._start(slot, data["tool_input"])
-            if slot.call.name == tools.ASK and (answered := _answered(slot.call.args, answers)):
+            if slot.call.name == claude_code.ASK and (
+                answered := _answered(slot.call.args, answers)
+            ):
                 return outputs.specific(
                     "PreToolUse", permissionDecision="allow", updatedInput=answered
                 )
@@ -240,7 +243,7 @@ class Session:
             if text.strip():
                 turn.review_text(self.gate, text, final=False, wrote=self.memory.wrote)
                 self._notes.append(turn.follow_up)
-        if in_main and slot.call.name == tools.STRUCTURED:  # After it, Stop can hold nothing.
+        if in_main and slot.call.name == claude_code.STRUCTURED:  # After it, Stop can hold nothing.
             turn.review_text(self.gate, "", final=True, wrote=self.memory.wrote)
             self._reminded = True
             if not turn.final:

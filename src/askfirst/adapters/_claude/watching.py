@@ -1,5 +1,6 @@
 """A conversation of the SDK's that the gate only watches. No hook has an output."""
 
+from askfirst._toolset import claude_code
 from askfirst.adapters._claude import tools
 from askfirst.adapters._claude.outputs import Json
 from askfirst.adapters._claude.session import Session
@@ -28,7 +29,7 @@ class Watching(Session):
     async def after(self, data: Json) -> Json:
         call, failed = tools.call_of(self._policy, data), "error" in data
         result = data["error"] if failed else tools.result_of(data["tool_response"])
-        if call.name == tools.ASK and isinstance(result, dict):
+        if call.name == claude_code.ASK and isinstance(result, dict):
             result = result.get("answers")
         Slot(call, allowed=call).observe(self.gate, self._policy, result, error=failed)
         return {}
