@@ -13,7 +13,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from loops import deferred
-from pydantic import TypeAdapter
+from pydantic import BaseModel, TypeAdapter
 from test_docs import write_files
 from typer.main import get_command
 
@@ -60,8 +60,9 @@ def python_names():
     for module in map(import_module, ["askfirst", *(name for name in found if "._" not in name)]):
         for name in module.__all__:
             value, full = getattr(module, name), f"{module.__name__}.{name}"
-            is_error = inspect.isclass(value) and issubclass(value, Exception)
-            called = callable(value) and not is_error and name not in ONLY_RETURNED
+            # A model's signature depends on whether it has been built yet. Its fields are pinned.
+            by_fields = inspect.isclass(value) and issubclass(value, (Exception, BaseModel))
+            called = callable(value) and not by_fields and name not in ONLY_RETURNED
             yield full + (signature(value) if called else "")
             if inspect.isclass(value):
                 yield from (f"{full}.{member}" for member in members(value))
