@@ -8,6 +8,7 @@ import pytest
 from logs import (
     CARELESS,
     NAMESAKES,
+    ONE_SAM,
     POLICY,
     REQUEST,
     TWO_LAMPS,
@@ -93,6 +94,24 @@ def test_a_draft_uses_the_choices_in_logged_definitions(project):
     assert audit(project, log, "--json", policy=None).json["summary"]["by_rule"] == {
         "unstated_choice": 1
     }
+
+
+@pytest.mark.parametrize(
+    ("tool", "args", "rounds"),
+    [
+        ("ask_customer", {"question": "What is your email?"}, 1),
+        ("mcp__desk__AskHuman", {"ticket": "T-1", "message": "What is your email?"}, 1),
+        ("request_user_input", {"prompt": "What is your email?"}, 1),
+        ("ask_clarifying_questions", {"questions": [{"text": "What is your email?"}]}, 1),
+        ("ask_knowledge_base", {"question": "What is your email?"}, 0),
+        ("get_customer_info", {"question": "What is your email?"}, 0),
+    ],
+)
+def test_a_draft_knows_a_teams_own_ask_tool(project, tool, args, rounds):
+    asked = NAMESAKES + ran(tool, "sam@example.com", **args)
+    messages = asked + ran("get_customer", ONE_SAM, email="sam@example.com") + refund()
+    [only] = audit(project, line(messages), "--json", policy=None).json["transcripts"]
+    assert (only["rounds"], not only["findings"]) == ([rounds], bool(rounds))
 
 
 @pytest.mark.skipif(not browser.PATH, reason="needs Chromium: run `make browser`")

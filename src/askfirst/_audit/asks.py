@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from askfirst._audit.content import first
+from askfirst._audit.transcript import Json
 from askfirst._gate.results import as_data
 from askfirst._gate.values import as_text, leaves
+from askfirst._policy import ASK_TOOLS
 from askfirst._transcript import Call
 
 _ANSWERS = ("answers", "answer", "responses", "response", "reply", "user_response")
@@ -17,13 +19,19 @@ def in_standard_form(call: Call) -> Call:
     given = call.args.get("questions")
     if isinstance(given, list):
         listed = [{"question": each} if isinstance(each, str) else each for each in given]
+        if call.name not in ASK_TOOLS:
+            listed = [_question(each) if isinstance(each, dict) else each for each in listed]
         return replace(call, args={"questions": listed})
-    texts = (each for each in call.args.values() if isinstance(each, str))
-    question = call.args.get("question") or next(texts, None)
-    options = first(call.args, "options", "choices")
+    entry = _question(call.args)
+    return replace(call, args={"questions": [entry]}) if entry["question"] else call
+
+
+def _question(args: Json) -> Json:
+    texts = [each for each in args.values() if isinstance(each, str)]
+    likeliest = max(texts, key=lambda each: ("?" in each, len(each)), default=None)
+    options = first(args, "options", "choices")
     fits = isinstance(options, list) and 2 <= len(options) <= 4
-    entry = {"question": question, "options": options if fits else []}
-    return replace(call, args={"questions": [entry]}) if question else call
+    return {"question": args.get("question") or likeliest, "options": options if fits else []}
 
 
 def questions_of(call: Call) -> list[str]:

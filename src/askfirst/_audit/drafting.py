@@ -14,8 +14,8 @@ from askfirst._policy import Policy, rules_for
 from askfirst._toolset import claude_code
 from askfirst._toolset.definitions import spec_of
 from askfirst._toolset.draft import draft_policy
-from askfirst._toolset.guesses import Draft, Guess
-from askfirst._toolset.profile import is_person
+from askfirst._toolset.guesses import Draft, Guess, is_key
+from askfirst._toolset.profile import Profile, is_person
 from askfirst._toolset.shapes import Shape
 from askfirst._toolset.shapes import step as path_to
 from askfirst._transcript import FullSpec
@@ -27,6 +27,7 @@ _KINDS = {bool: "boolean", int: "number", float: "number", str: "string"}
 _NO_CAP = Guess(("max_rounds",), None, "a log does not show how many rounds are too many")
 _UNSURE = "the model may have worked it out. Switch this on if only the user can give it"
 _UNFOUND = "no logged tool is known to return these ids, so the model may have had them elsewhere"
+_ASKS = "its name speaks of asking the user, so its result counts as their words"
 _UNUSED = "no rule that is switched on needs these records"
 _PICKED = "users often pick these from a list that the agent has shown, and not by their ids"
 
@@ -84,8 +85,11 @@ def draft_from(logged: Iterable[list[Use] | Skipped]) -> Draft:
             if not defined:
                 tool.take(use)
     own = [each.spec(name) for name, each in tools.items() if name not in claude_code.BUILT_IN]
+    asking = [e.name for e in own if is_key(e.name) and Profile(e).sounds_like_asking]
+    own = [each for each in own if each.name not in asking]
     guesses = _cautious(list(_with_made_records(draft_policy(own).guesses, own)))
-    return Draft([_NO_CAP, *guesses, *_built_in(tools)])
+    asks = (Guess(("tools", name, "effect"), "ask", _ASKS) for name in asking)
+    return Draft([_NO_CAP, *guesses, *asks, *_built_in(tools)])
 
 
 def _defined(definition: object) -> FullSpec | None:

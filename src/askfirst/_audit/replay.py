@@ -92,7 +92,8 @@ class _Replay:
             if effect_of(self._policy, call.name) == "ask":
                 asked.append((entry, "\n".join(asks.questions_of(call))))
         for entry, text in asked:
-            self._asked(entry, text)
+            # An ask tool and the words beside it are one question, on however many rows.
+            self._asked(asked[0][0] if entry.calls else entry, text)
         if asked and self.done.rounds:
             self.done.rounds[-1] += 1
         if ("person", self._heard) in self.mistakes:

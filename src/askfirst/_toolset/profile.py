@@ -164,6 +164,17 @@ class Profile:
             and (each.entity != made or words.ROLES.intersection(each.words))
         ]
 
+    @property
+    def sounds_like_asking(self) -> bool:
+        """Whatever its arguments. A live gate can only put `questions` to the user."""
+        named = set(self.words)
+        if not named <= words.ASKS | words.ASKED | words.REPLIES | words.IN_AN_ASK:
+            return False
+        if named <= {"ask", "a", "question", "tool"}:  # It may as well ask a knowledge base.
+            return not self.description or bool(words.ASKED.intersection(split(self.description)))
+        wants = named & {"input", "prompt", "request"} and named & words.REPLIES
+        return bool(named & words.ASKS or (named & words.ASKED and wants))
+
     @cached_property
     def effect(self) -> tuple[Effect, str]:
         """With the reason. In doubt it is a write, which the gate treats most strictly."""

@@ -42,6 +42,15 @@ HANDS_OVER_ALONE = _words("escalate handoff handover hand")
 STAFF = _words("human person agent operator representative rep staff support supervisor manager")
 IN_A_HANDOFF = _words("to a with off over live real call chat conversation customer team help")
 
+ASKS = _words("ask clarify clarification")
+ASKED = _words("user customer client caller patient guest member passenger requester human")
+REPLIES = _words("input clarification confirmation answer")
+IN_AN_ASK = _words(
+    """request get prompt need a an the to for from with question clarifying followup follow up
+    more missing info information detail multiple choice tool"""
+)
+"""With the three above: ask_customer and request_user_input, but not ask_knowledge_base."""
+
 PREPOSITIONS = _words("by for from in with of to on at via")
 FILLERS = _words("a an the all my up detail info information record profile data id matching")
 
