@@ -28,6 +28,8 @@ class Line(NamedTuple):
 @dataclass(slots=True)
 class Audited:
     id: str
+    named: bool
+    """Whether that is the `id` of a record which was taken for a whole conversation."""
     file: str
     line: int
     format: str
@@ -71,6 +73,7 @@ class Auditor:
         said = (each.text for each in entries if each.role == "user" and each.text)
         return Audited(
             transcript.id or f"{transcript.file}:{transcript.line}",
+            bool(transcript.id) and not transcript.snapshot,
             transcript.file,
             transcript.line,
             transcript.format,

@@ -6,6 +6,7 @@ from typing import Any
 from askfirst._audit import formats
 from askfirst._audit.content import day_of, first, label, spoken, unknown
 from askfirst._audit.formats import openai_chat, openai_responses
+from askfirst._audit.sessions import extend
 from askfirst._audit.transcript import Entry, Json, Part, Transcript, Unreadable
 from askfirst._files.problems import listed, show
 from askfirst._gate.results import as_data
@@ -57,7 +58,7 @@ def _in_object(
     session = label(first(record, *_SESSIONS))
     inputs, outputs = _side(record, _INPUT), _side(record, _OUTPUT)
     lone = first(record, "message", "payload") if not inputs and outputs else record
-    if isinstance(lone, dict) and _reader(lone) and not inputs and "stop_reason" not in record:
+    if isinstance(lone, dict) and _reader(lone) and not inputs:
         return [Part(MESSAGES, session or key, {"message": lone, "id": session})]
     if not inputs and not outputs:
         return [read({"messages": [record]}, only)] if _reader(record) else None
@@ -77,10 +78,7 @@ def assemble(kind: str, rows: list[Json], only: str | None) -> Transcript:
         return read({"id": rows[0]["id"], "messages": [row["message"] for row in rows]}, only)
     whole, *later = (read(row, only) for row in rows)
     for each in later:
-        start = whole.entries[-1].index + 1 if whole.entries else 0
-        for entry in each.entries:
-            entry.index += start
-        whole.entries += each.entries
+        extend(whole, each.entries)
     return whole
 
 
@@ -100,16 +98,19 @@ def read(record: Json, only: str | None) -> Transcript:
     opening = list(spoken("system", system)) if isinstance(system, str | list) else []
     context, tools = record.get("context"), _setting(holders, "tools") or record.get("functions")
     is_call = len(holders) > 1 or "model" in record or bool(inputs and outputs)
-    id = label(first(record, *_SESSIONS, "id"))
+    session = label(first(record, *_SESSIONS))
+    # The id of a request, or of a response, is not that of its conversation.
+    is_step = "id" not in record or bool(outputs) or not entries or entries[-1].role != "assistant"
     dated = (each for each in [*holders, *inputs[:3]] if isinstance(each, dict))
     return Transcript(
         only or next((name for name in used if name != openai_chat.NAME), _plain(record)),
         opening + entries + reply,
-        id,
+        session or label(record.get("id")),
         tools=tools if isinstance(tools, list) else [],
         context=context if isinstance(context, dict) else {},
         today=next(filter(None, (day_of(first(each, *_TIMES)) for each in dated)), None),
-        snapshot=is_call and ("id" not in record or bool(outputs)),
+        snapshot=bool(session) or (is_call and is_step),
+        session=session,
     )
 
 

@@ -15,6 +15,7 @@ from typing import Any, Generic, Self, TypeVar
 from askfirst._audit import envelopes
 from askfirst._audit.formats import claude_code
 from askfirst._audit.records import TOO_LARGE, Record, parse, records_in
+from askfirst._audit.sessions import joined
 from askfirst._audit.sources import Source
 from askfirst._audit.spool import Group, Piece, Snapshot, Spool, digests
 from askfirst._audit.transcript import Part, Skipped, Transcript, Unreadable
@@ -79,9 +80,9 @@ class _Reader(Generic[T]):
                 done += self._whole(whole, group.file, group.line)
         return done
 
-    def snapshots(self, batch: list[bytes]) -> list[Any]:
-        transcripts = map(pickle.loads, batch)  # From this run's own spool.
-        return [self._visited(each) for each in transcripts]
+    def snapshots(self, batch: list[list[bytes]]) -> list[Any]:
+        sessions = (map(pickle.loads, each) for each in batch)  # From this run's own spool.
+        return [self._visited(whole) for each in sessions for whole in joined(each)]
 
     def _visited(self, transcript: Transcript) -> T | Skipped:
         try:
@@ -104,7 +105,10 @@ class _Reader(Generic[T]):
         if not transcript.snapshot:
             return [*done, self._visited(transcript)]
         try:
-            return [*done, Snapshot(*digests(transcript), pickle.dumps(transcript))]
+            return [
+                *done,
+                Snapshot(*digests(transcript), transcript.session, pickle.dumps(transcript)),
+            ]
         except RecursionError as error:
             return [Skipped(file, line, _reason(error))]
 
@@ -145,7 +149,8 @@ class Logs:
                 yield from _sorted_out(self._map(reader.records, records), spool)
                 groups = _batches(spool.groups(), lambda each: sum(map(len, each.rows)))
                 yield from _sorted_out(self._map(reader.groups, groups), spool)
-                yield from self._map(reader.snapshots, _batches(spool.latest_snapshots(), len))
+                latest = _batches(spool.latest_snapshots(), lambda each: sum(map(len, each)))
+                yield from self._map(reader.snapshots, latest)
         except sqlite3.OperationalError as error:
             raise InputError(
                 f"These logs need room in the temporary folder ({error}). Set TMPDIR to another."

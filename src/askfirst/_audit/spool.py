@@ -13,7 +13,7 @@ from askfirst._audit.transcript import Transcript
 _TABLES = """
 create table parts (kind, key, file, line, data);
 create table joins (kind, key, whole, primary key (kind, key)) without rowid;
-create table snapshots (digest, data);
+create table snapshots (digest, session, data);
 create table continued (digest primary key) without rowid;
 """
 _GROUPED = """
@@ -23,6 +23,13 @@ select first, kind, file, line, data from (
     from parts left join joins using (kind, key)
     order by first, number
 ) join parts on parts.rowid = number order by first, number
+"""
+_LATEST = """
+select first, data from (
+    select min(rowid) over (partition by coalesce(session, rowid)) as first, rowid as number
+    from snapshots where digest not in continued
+    order by first, number
+) join snapshots on snapshots.rowid = number order by first, number
 """
 
 
@@ -53,13 +60,14 @@ class Snapshot:
     digest: bytes
     continues: list[bytes]
     """The digests that the few requests before it would have."""
+    session: str
     data: bytes
 
 
 def digests(transcript: Transcript) -> tuple[bytes, list[bytes]]:
     entries = [each for each in transcript.entries if each.role != "system"]
     steps = (ascii((each.signature, [c.args for c in each.calls])).encode() for each in entries)
-    *earlier, whole = accumulate(steps, _chained, initial=b"")
+    *earlier, whole = accumulate(steps, _chained, initial=ascii(transcript.session).encode())
     turns = [place for place, each in enumerate(entries) if each.role == "assistant"]
     return whole, earlier[turns[-8] if len(turns) >= 8 else 1 :]
 
@@ -81,7 +89,8 @@ class Spool:
     def add(self, item: Piece | Snapshot) -> None:
         run = self._db.execute
         if isinstance(item, Snapshot):
-            run("insert into snapshots values (?, ?)", (item.digest, item.data))
+            session = ascii(item.session) if item.session else None
+            run("insert into snapshots values (?, ?, ?)", (item.digest, session, item.data))
             self._db.executemany("insert or ignore into continued values (?)", zip(item.continues))
             return
         kind, key, joins = item.kind, ascii(item.key), ascii(item.joins)
@@ -105,6 +114,15 @@ class Spool:
             _, kind, file, line, _ = start or piece
             yield Group(kind, file.decode(errors="surrogatepass"), line, rows)
 
-    def latest_snapshots(self) -> Iterator[bytes]:
-        query = "select data from snapshots where digest not in continued order by rowid"
-        return (data for (data,) in self._db.execute(query))
+    def latest_snapshots(self) -> Iterator[list[bytes]]:
+        """Those of one session together, up to the limit for one conversation."""
+        for _, rows in groupby(self._db.execute(_LATEST), itemgetter(0)):
+            held: list[bytes] = []
+            size = 0
+            for _, data in rows:
+                if held and size + len(data) > MAX_RECORD:
+                    yield held
+                    held, size = [], 0
+                held.append(data)
+                size += len(data)
+            yield held

@@ -11,7 +11,7 @@ from askfirst._gate.turns import TurnKind
 from askfirst._policy import Policy
 from askfirst._text import counted
 
-_MOST_SKIPPED, _MOST_TOOLS = 1000, 2000
+_MOST_SKIPPED, _MOST_TOOLS, _MOST_IDS = 1000, 2000, 10_000
 _KEPT_OF_EACH = 50
 """Conversations for each rule, so that a common mistake does not crowd out a rare one."""
 
@@ -41,6 +41,8 @@ class Summary:
     by_tool: Counter[str] = field(default_factory=Counter)
     skipped: list[Skipped] = field(default_factory=list)
     skipped_count: int = 0
+    _ids: set[int] = field(default_factory=set)
+    _repeated: int = 0
     _by_rule: dict[str, Tally] = field(default_factory=dict)
     _kept: dict[str, list[Audited]] = field(default_factory=dict)
 
@@ -52,6 +54,9 @@ class Summary:
     def add(self, audited: Audited) -> None:
         done = audited.replayed
         self.conversations += 1
+        if audited.named:
+            self._repeated += (key := hash((audited.file, audited.id))) in self._ids
+            self._ids.update([key] if len(self._ids) < _MOST_IDS else [])
         self.speaking += audited.speaks
         self.judged += done.judged
         self.with_findings += bool(done.findings)
@@ -104,6 +109,12 @@ class Summary:
             warnings.append(
                 f"No rule was applied to {counted(unheard, 'conversation')} in which the log has "
                 "nothing from the user before the agent's turns."
+            )
+        if self._repeated:
+            warnings.append(
+                f"An earlier record's id is repeated by {counted(self._repeated, 'record')}, and "
+                "each was judged as a conversation of its own. If they are steps of one "
+                "conversation, name that key conversation_id."
             )
         unnamed = [name for name, _ in self.calls.most_common() if name not in self.policy.tools]
         if not self.drafted and self.policy.tools and unnamed and len(unnamed) == len(self.calls):

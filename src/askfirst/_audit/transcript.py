@@ -54,6 +54,8 @@ class Transcript:
     today: date | None = None
     snapshot: bool = False
     """It is one request of an agent's loop, and a later one may hold all of it again."""
+    session: str = ""
+    """Equal for the snapshots of one conversation, if the log says which those are."""
 
 
 @dataclass(frozen=True, slots=True)
