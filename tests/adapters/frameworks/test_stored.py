@@ -21,7 +21,7 @@ EMAIL, DONE = "sp@example.org", "Your refund is on its way."
 def left(tmp_path_factory):
     """The folder of a process that has exited, and what it left there for each framework."""
     folder = tmp_path_factory.mktemp("first")
-    env = {**os.environ, "PYTHONPATH": str(Path(first_process.__file__).parents[1])}
+    env = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     subprocess.run([sys.executable, "-m", first_process.__name__, folder], env=env, check=True)
     return folder, json.loads((folder / "left.json").read_text())
 

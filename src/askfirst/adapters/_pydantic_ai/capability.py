@@ -18,11 +18,11 @@ from pydantic_ai.result import StreamedRunResult
 
 from askfirst.adapters._asking import Ask, PolicySource
 from askfirst.adapters._frameworks.measuring import Task, measuring
-from askfirst.adapters._frameworks.memory import KEY, outcome_of
+from askfirst.adapters._frameworks.memory import outcome_of
 from askfirst.adapters._frameworks.opening import open_session, resuming
 from askfirst.adapters._frameworks.setup import Context, Setup
 from askfirst.adapters._outcome import Outcome
-from askfirst.adapters._pydantic_ai.messages import latest_saved
+from askfirst.adapters._pydantic_ai.messages import carry, latest_saved
 from askfirst.adapters._pydantic_ai.run import ORDERING, Run
 from askfirst.adapters._recording import Recording
 
@@ -61,8 +61,8 @@ class AskFirst(AbstractCapability[Any]):
         """
         with resuming(self._setup, id) as resumed:
             history = ModelMessagesTypeAdapter.validate_json(json.dumps(resumed.history))
-            opening = [UserPromptPart(resumed.opening)]
-            yield [*history, ModelRequest(opening, metadata={KEY: resumed.packed})]
+            carry(opening := ModelRequest([UserPromptPart(resumed.opening)]), resumed.packed)
+            yield [*history, opening]
 
 
 def outcome(result: AgentRunResult[Any] | StreamedRunResult[Any, Any]) -> Outcome:

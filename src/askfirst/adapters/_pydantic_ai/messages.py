@@ -24,18 +24,30 @@ from askfirst.adapters._frameworks.results import Readable, readable
 from askfirst.adapters._turn import Slot
 from askfirst.adapters._wire import told
 
+_SERVER_ONLY = "__pydantic_ai__"
+"""The UI adapters send the rest of a message's metadata to the browser, and take it from there."""
+
 
 def latest_saved(messages: Sequence[ModelMessage]) -> tuple[int, str | None]:
     """The place of the last message that carries the conversation, and what it carries."""
     for place in reversed(range(len(messages))):
-        if packed := (messages[place].metadata or {}).get(KEY):
+        if packed := _server_only(messages[place]).get(KEY):
             return place, packed
     return -1, None
 
 
 def carry(message: ModelMessage, packed: str | None) -> None:
-    rest = {key: value for key, value in (message.metadata or {}).items() if key != KEY}
-    message.metadata = {**rest, KEY: packed} if packed else rest or None
+    own = _with(_server_only(message), KEY, packed)
+    message.metadata = _with(message.metadata or {}, _SERVER_ONLY, own) or None
+
+
+def _server_only(message: ModelMessage) -> dict[str, Any]:
+    return (message.metadata or {}).get(_SERVER_ONLY) or {}
+
+
+def _with(data: dict[str, Any], key: str, value: object) -> dict[str, Any]:
+    rest = {name: each for name, each in data.items() if name != key}
+    return {**rest, key: value} if value else rest
 
 
 def unheard(messages: Sequence[ModelMessage]) -> Iterator[Message]:
