@@ -1,6 +1,6 @@
 """A provider's faults and code that hangs, each played against a clean run of the same suite.
 
-The tests play short versions, and `benchmarks/mishaps.py` long ones. The model is scripted.
+The tests play short versions, and `benchmarks/provider_faults.py` long ones. The model is scripted.
 """
 
 import json

@@ -1,6 +1,6 @@
 """Whether a run ends as a clean one does when the provider fails, or a tool or an agent hangs.
 
-Usage: python benchmarks/mishaps.py [provider] [key] [hangs] [--cases 250] [--seed 0]
+Usage: python benchmarks/provider_faults.py [provider] [key] [hangs] [--cases 250] [--seed 0]
 
 The model is scripted, on loopback. Every run is `askfirst eval` in a process of its own, with the
 real waits between attempts. Exits with 1 if any run differs from its clean one.
