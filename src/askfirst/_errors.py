@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from unicodedata import normalize
 
 
 class InputError(ValueError):
@@ -15,11 +16,15 @@ class Blocked(Exception):
     """From `Task.calls`: each call's result or exception, since some may have run."""
 
 
-def nearest(word: str, known: Iterable[str]) -> str | None:
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The known word that `word` is most likely a slip for."""
-    by_folded = {each.casefold(): each for each in known}
-    matches = get_close_matches(word[:100].casefold(), by_folded, n=1)
+    by_folded = {_folded(each): each for each in known}
+    matches = get_close_matches(_folded(word), by_folded, n=1, cutoff=cutoff)
     return by_folded[matches[0]] if matches else None
+
+
+def _folded(word: str) -> str:
+    return normalize("NFKC", word[:100]).casefold()
 
 
 def describe(error: BaseException) -> str:

@@ -102,6 +102,7 @@ def test_a_refused_suite_leaves_no_run_behind(project, refusal):
         ({"call": {"tool": "revenue", "args": {"Basis": "net"}}}, "Did you mean basis?"),
         ({"call": {"tool": "revenue", "args": {"month": "May"}}}, "It takes: basis."),
         ({"call": "revenu"}, "Did you mean revenue?"),
+        ({"call": "\uff52\uff45\uff56\uff45\uff4e\uff55\uff45"}, "Did you mean revenue?"),
         ({"never_call": "revenu"}, "Did you mean revenue?"),
     ],
 )

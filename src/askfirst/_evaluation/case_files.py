@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -120,8 +119,8 @@ def _check_column(header: str, place: str) -> str | None:
 
 
 def slip_for(header: str, keys: Sequence[str]) -> str | None:
-    """Stricter than `nearest`, since "comment" and "contact" are fine columns, not `context`."""
-    return next(iter(get_close_matches(header[:100].casefold(), keys, n=1, cutoff=0.75)), None)
+    """Strict, since "comment" and "contact" are fine columns, not `context`."""
+    return nearest(header, keys, cutoff=0.75)
 
 
 def case_of(row: Row) -> Case:

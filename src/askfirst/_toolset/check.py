@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 
 from askfirst._errors import nearest
 from askfirst._files.documents import Document
@@ -52,10 +51,7 @@ def warnings_of(problems: Sequence[Problem], document: Document) -> list[str]:
 
 def slip_for(name: str, known: Collection[str]) -> str | None:
     """The known name that differs from `name` by hardly a letter."""
-    close = nearest(name, known)
-    if close and SequenceMatcher(None, name.lower(), close.lower()).ratio() >= 0.9:
-        return close
-    return None
+    return nearest(name, known, cutoff=0.9)
 
 
 def _entries(policy: Policy) -> Iterator[tuple[Loc, str | None, Precondition]]:
