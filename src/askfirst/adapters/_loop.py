@@ -17,7 +17,7 @@ from askfirst.adapters import _history
 from askfirst.adapters._asking import Ask, PolicySource, as_policy, put, put_blocking, way_to_ask
 from askfirst.adapters._deferral import Resume, Saved, defer, unknown_outcome
 from askfirst.adapters._inbox import Entry, Inbox
-from askfirst.adapters._offer import check_spelling, introduction, slot_for
+from askfirst.adapters._offer import check_tools, introduction, slot_for
 from askfirst.adapters._recording import Recording, enforces
 from askfirst.adapters._replies import Replies, reply_to
 from askfirst.adapters._turn import Slot, Turn
@@ -203,7 +203,7 @@ class Loop(ABC):
         kept = [(name, tool) for name, tool in named if effect_of(self._policy, name) != "ask"]
         offered = [*(name for name, _ in kept if name), ASK_TOOL]
         if offered != self._offered:
-            check_spelling(self._policy, offered)
+            check_tools(self._policy, {name: _schema_of(tool) for name, tool in kept if name})
         self._offered = offered
         return [*(tool for _, tool in kept), ask_tool]
 
@@ -307,3 +307,7 @@ class Calls:
             chat._answer(turn, await put(chat._ask, turn.questions))
         for call in chat._start():
             yield call
+
+
+def _schema_of(tool: Mapping[str, Any]) -> Any:
+    return tool.get("input_schema") or tool.get("function", tool).get("parameters")

@@ -6,20 +6,46 @@ from typing import Any
 from askfirst._errors import InputError
 from askfirst._gate.values import as_text
 from askfirst._models import UNREADABLE_ARGS
-from askfirst._policy import ASK_TOOL, Policy
-from askfirst._toolset.check import slip_for
-from askfirst._transcript import Call
+from askfirst._policy import ASK_TOOL, Policy, rules_for
+from askfirst._toolset.check import check_policy, slip_for
+from askfirst._transcript import Call, ToolSpec
 from askfirst.adapters._turn import Slot
 
 
-def check_spelling(policy: Policy, offered: Collection[str]) -> None:
-    """A slip in the policy would switch a tool's rules off unseen."""
+def check_tools(policy: Policy, offered: Mapping[str, Any]) -> None:
+    """A slip in the policy would switch rules off unseen. `offered` has each tool's JSON Schema."""
     unruled = {*offered} - {*policy.tools, ASK_TOOL}
-    for name in policy.tools.keys() - offered:
-        if close := slip_for(name, unruled):
+    missing = sorted(policy.tools.keys() - offered.keys() - {ASK_TOOL})
+    for name in missing:
+        if close := slip_for(name, unruled) or _prefixed(policy, name, missing, unruled):
             raise InputError(
                 f"The policy has rules for {name}, and the tool is named {close}. Mend the "
                 f"name, or if they are two tools, list {close} in the policy too."
+            )
+    specs = [ToolSpec(name, "", offered[name] or {}) for name in offered if name in policy.tools]
+    for problem in check_policy(policy, specs, others=[*offered, *missing], complete=False):
+        if problem.certain:  # A pick would be written beside the model's guess, which would run.
+            raise InputError(f"The policy does not fit the tools: {problem.message}")
+
+
+def _prefixed(policy: Policy, name: str, missing: list[str], unruled: set[str]) -> str | None:
+    """The tool that is `name` with or without the prefix of a server or a toolset."""
+    for tool in sorted(unruled):
+        if tool.endswith((f"__{name}", f".{name}")) or name.endswith((f"__{tool}", f".{tool}")):
+            return tool
+        if tool.endswith(f"_{name}"):  # By itself, check_refund may well be another than refund.
+            alike = sum(tool.removesuffix(name) + each in unruled for each in missing)
+            if alike >= min(2, len(policy.tools)):
+                return tool
+    return None
+
+
+def check_in_sight(policy: Policy, hidden: Collection[str], what: str, cure: str) -> None:
+    """`hidden` names what the model can run, by a way that does not pass the gate."""
+    for name in sorted(hidden):
+        if (rules := rules_for(policy, name)).args or rules.after or rules.finds:
+            raise InputError(
+                f"The policy has rules for {name}, which cannot hold, since it is {what}. {cure}"
             )
 
 

@@ -282,6 +282,56 @@ def test_a_slip_in_the_policy_is_an_error(make):
         app.say("Hello.")
 
 
+@pytest.mark.parametrize(
+    ("names", "tool"),
+    [(["crm.refund"], "refund"), (["mcp__crm__refund"], "refund"), (["send"], "crm_send")],
+)
+def test_a_prefix_that_only_the_policy_or_only_the_tool_has_is_an_error(make, names, tool):
+    def crm_send():
+        """Send it."""
+
+    app = make("Done.", policy={"tools": dict.fromkeys(names)}, tools=[crm_send])
+    with pytest.raises(InputError, match=f"rules for {names[0]}, and the tool is named {tool}"):
+        app.say("Hello.")
+
+
+def test_a_tool_whose_name_merely_ends_in_an_absent_ones_is_no_slip(make):
+    def check_send():
+        """Say whether it was sent."""
+
+    app = make("Done.", policy={"tools": {"send": {}, "refund": {}}}, tools=[check_send])
+    assert app.say("Hello.").output == "Done."
+
+
+def test_a_rule_for_an_argument_that_the_tool_lacks_is_an_error(make):
+    def export(page_layout: str):
+        """Export the table."""
+        raise AssertionError
+
+    app = make(call("export", page_layout="wide"), tools=[export], ask=replying("tall"))
+    with pytest.raises(InputError, match=r"no argument layout\. Did you mean page_layout"):
+        app.say("Export it.")
+
+
+def test_an_argument_inside_a_model_is_governed_by_its_path(make):
+    def export(receipt: Receipt, copies: int):
+        """Export the table."""
+        app.ran.append(receipt.note)
+        return "Exported."
+
+    def step(body):
+        return "Done." if app.ran else call("export", receipt={"note": "wide"}, copies=1)
+
+    def on(path):
+        policy = {"tools": {"export": {"args": {path: {"choices": ["wide", "tall"]}}}}}
+        return make(step, policy=policy, tools=[export], ask=replying("tall"))
+
+    with pytest.raises(InputError, match="export has no argument note"):
+        on("note").say("Export it.")
+    (app := on("receipt.note")).say("Export it.")
+    assert app.ran == ["tall"]
+
+
 def test_a_history_from_before_the_adapter_is_heard(make, framework):
     own = {}
     plain = make("Noted.", gated=False)

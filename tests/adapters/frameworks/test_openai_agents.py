@@ -245,3 +245,12 @@ def test_what_cannot_be_gated_is_refused(make):
         guard(make("Done.").agent)
     with pytest.raises(InputError, match="was given a str"):
         guard("agent")
+
+
+def test_rules_for_the_tools_of_an_agent_that_runs_as_a_tool_are_an_error():
+    returns = specialist([], WIDE)
+    for inner in (returns, Agent("Triage", handoffs=[handoff(returns)])):
+        desk = Agent("Desk", tools=[inner.as_tool("helper", "Helps.")])
+        with pytest.raises(InputError, match=f"export.*agent {inner.name}, which runs as a tool"):
+            guard(desk, POLICY)
+        guard(desk, {"tools": {"check": {"effect": "read"}}})

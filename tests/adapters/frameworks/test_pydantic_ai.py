@@ -27,6 +27,7 @@ from pydantic_ai import (
     RunContext,
     Tool,
     ToolApproved,
+    ToolOutput,
     ToolReturn,
 )
 from pydantic_ai.capabilities import HandleDeferredToolCalls
@@ -268,3 +269,13 @@ def test_a_browser_is_shown_the_question_and_its_next_message_is_the_reply(make)
     assert f'"delta":"{asked}"' in in_a_browser(app, first)
     in_a_browser(app, first, ("assistant", asked, {}), ("user", "Wide.", {}))
     assert app.ran == ["export wide"]
+
+
+def test_rules_for_an_output_function_are_an_error(make):
+    def send(layout: str):
+        raise AssertionError
+
+    policy = {"tools": {"send": POLICY["tools"]["export"]}}
+    for output in (ToolOutput(send, name="send"), [send, Receipt]):
+        with pytest.raises(InputError, match="send, which cannot hold, since it is an output"):
+            make("Done.", policy=policy, output=output).say("Send it.")

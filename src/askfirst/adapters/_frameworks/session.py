@@ -4,7 +4,7 @@ For each of the model's turns an adapter calls `review`, `put` and `hold`, then 
 `finish` for each call, and `end_turn`. Once `ending` is true, `last_words` stand in for the model.
 """
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -57,9 +57,9 @@ class Session:
         """Whether one of the application's tools is offered. Ours replaces its own ask tool."""
         return not self.enforce or effect_of(self.policy, tool) != "ask"
 
-    def check_spelling(self, tools: Iterable[str]) -> None:
+    def check_tools(self, tools: Mapping[str, Any], schema_of: Callable[[Any], Any]) -> None:
         if self.enforce:
-            self._setup.check_spelling(tools)
+            self._setup.check_tools(tools, schema_of)
 
     def save(self) -> str:
         if self._journal:

@@ -1,7 +1,7 @@
 """What all the conversations of one agent share."""
 
-from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache, partial
+from collections import deque
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from askfirst._errors import InputError
@@ -9,7 +9,7 @@ from askfirst._gate.prompt import standing_prompt
 from askfirst._gate.values import plain_data
 from askfirst.adapters._asking import Ask, PolicySource, as_policy, way_to_ask
 from askfirst.adapters._frameworks.journal import Journal
-from askfirst.adapters._offer import check_spelling
+from askfirst.adapters._offer import check_tools
 from askfirst.adapters._recording import Recording
 
 Context = Mapping[str, Any] | Callable[[Any], Mapping[str, Any] | None] | None
@@ -27,14 +27,18 @@ class Setup:
         self.journals: dict[str, Journal] = {}
         """By entry, the resumes that this process holds."""
         self._context = context if callable(context) else _checked(context)
-        self._check_spelling = lru_cache(64)(partial(check_spelling, self.policy))
+        self._fitting: deque[frozenset[str]] = deque(maxlen=64)
 
     def context_in(self, source: object) -> dict[str, Any]:
         given = self._context(source) if callable(self._context) else self._context
         return dict(plain_data(_checked(given)))
 
-    def check_spelling(self, tools: Iterable[str]) -> None:
-        self._check_spelling(frozenset(tools))
+    def check_tools(self, tools: Mapping[str, Any], schema_of: Callable[[Any], Any]) -> None:
+        """Once for each set of names, since making a schema takes longer than a turn's review."""
+        if (names := frozenset(tools)) not in tuple(self._fitting):
+            ruled = {name: schema_of(tools[name]) for name in names & self.policy.tools.keys()}
+            check_tools(self.policy, dict.fromkeys(names) | ruled)
+            self._fitting.append(names)
 
 
 def _checked(context: object) -> dict[str, Any]:

@@ -187,7 +187,7 @@ class AskFirstMiddleware(AgentMiddleware[State, Any, Any]):
 
 def _prepared(session: Session, request: _Request) -> _Request:
     own = [t for t in request.tools if not isinstance(t, BaseTool) or session.keeps(t.name)]
-    session.check_spelling(tool.name for tool in own if isinstance(tool, BaseTool))
+    session.check_tools({t.name: t for t in own if isinstance(t, BaseTool)}, tools.schema_of)
     return request.override(
         tools=[*own, *[tools.ASK] * session.has_ask_tool],
         system_message=messages.with_instructions(request.system_message, session.instructions),

@@ -9,6 +9,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
+from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
@@ -32,6 +33,10 @@ ASK = StructuredTool(
     args_schema=ASK_TOOL_SPEC.parameters,
     func=_unanswered,
 )
+
+
+def schema_of(tool: BaseTool) -> Any:
+    return convert_to_openai_tool(tool)["function"].get("parameters")
 
 
 class Passage:

@@ -21,6 +21,7 @@ from agents import (
 from askfirst._errors import Blocked, InputError
 from askfirst._gate.values import as_text
 from askfirst._models.calls import read_args
+from askfirst._policy import Policy
 from askfirst._transcript import Call
 from askfirst.adapters._asking import Ask, PolicySource
 from askfirst.adapters._frameworks.measuring import Task, measuring
@@ -28,6 +29,7 @@ from askfirst.adapters._frameworks.memory import KEY
 from askfirst.adapters._frameworks.opening import resuming
 from askfirst.adapters._frameworks.results import Readable
 from askfirst.adapters._frameworks.setup import Context, Setup
+from askfirst.adapters._offer import check_in_sight
 from askfirst.adapters._openai_agents.hooks import AfterTools, Hooks, Text, is_structured
 from askfirst.adapters._openai_agents.run import Runs
 from askfirst.adapters._openai_agents.tools import ASK, Gated
@@ -122,6 +124,7 @@ class _Team:
             agent.hooks = Hooks(self.runs, agent.hooks)
         if self.setup.recording.enforce:
             _check_tools(agent.name, tools)
+            _check_agent_tools(self.setup.policy, tools)
             if not isinstance(agent.tool_use_behavior, AfterTools):
                 agent.tool_use_behavior = AfterTools(self.runs, agent)
             if agent.output_type in (None, str):
@@ -209,3 +212,27 @@ def _check_tools(agent: str, tools: list[Tool]) -> None:
                 f"The agent {agent} has a {type(tool).__name__}, whose calls the gate cannot "
                 "stop. Offer it as a function tool."
             )
+
+
+def _check_agent_tools(policy: Policy, tools: list[Tool]) -> None:
+    """The SDK runs an agent that is a tool by itself, and no copy can take its place."""
+    for inner in _agents_in(tools):
+        hidden = {tool.name for each in _within(inner, set()) for tool in each.tools}
+        what = f"called within the agent {inner.name}, which runs as a tool"
+        cure = "Hand off to that agent instead, or give it a `guard` of its own."
+        check_in_sight(policy, hidden, what, cure)
+
+
+def _agents_in(tools: list[Tool]) -> list[Agent[Any]]:
+    return list(filter(None, (getattr(tool, "_agent_instance", None) for tool in tools)))
+
+
+def _within(agent: object, seen: set[int]) -> Iterator[Agent[Any]]:
+    """`agent` and those that it reaches, as far as they have no gate."""
+    if isinstance(agent, Handoff):
+        agent = agent._agent_ref and agent._agent_ref()
+    if isinstance(agent, Agent) and not isinstance(agent, _Guarded) and id(agent) not in seen:
+        seen.add(id(agent))
+        yield agent
+        for each in (*agent.handoffs, *_agents_in(agent.tools)):
+            yield from _within(each, seen)

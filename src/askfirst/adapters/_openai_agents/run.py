@@ -95,7 +95,7 @@ class Run:
         if not self.heard:
             self._begin(self.session, context, history, history[place + 1 :])
         self.session.end_turn()
-        self.session.check_spelling(self.tools)
+        self.session.check_tools(self.tools, lambda each: each.tool.params_json_schema)
         history[:] = items.for_model(history, self.session.memory.reworded)
         self._input, self._output = list(history), []
 

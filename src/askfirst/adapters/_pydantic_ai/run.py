@@ -36,6 +36,7 @@ from askfirst._gate.questions import ASK_TOOL_SPEC
 from askfirst._gate.values import as_text, plain_data
 from askfirst._transcript import Call
 from askfirst.adapters._frameworks.session import Session
+from askfirst.adapters._offer import check_in_sight
 from askfirst.adapters._pydantic_ai import messages, pausing
 from askfirst.adapters._replies import NOTICE
 from askfirst.adapters._turn import Turn
@@ -87,7 +88,7 @@ class Run(AbstractCapability[Any]):
             response = ModelResponse([TextPart(self._last_words(ctx))], model_name="askfirst")
             self._save(response)
             return response
-        self._session.check_spelling(tool.name for tool in self._parameters.function_tools)
+        self._check_tools()
         given: ModelResponse = await handler(request_context)
         return given
 
@@ -158,6 +159,14 @@ class Run(AbstractCapability[Any]):
             session.end_turn()
             return replace(node, user_prompt=turn.follow_up or f"{NOTICE}Go on.")
         return node
+
+    def _check_tools(self) -> None:
+        session, tools = self._session, {t.name: t for t in self._parameters.function_tools}
+        session.check_tools(tools, lambda tool: tool.parameters_json_schema)
+        outputs = {t.name.removeprefix("final_result_") for t in self._parameters.output_tools}
+        if session.enforce:
+            hidden = outputs - tools.keys()
+            check_in_sight(session.policy, hidden, "an output function", "Make it a tool.")
 
     def _review(self, response: ModelResponse) -> None:
         if response.state == "suspended":
