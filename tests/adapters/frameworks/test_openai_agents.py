@@ -11,10 +11,12 @@ from agents import (
     RunConfig,
     RunContextWrapper,
     Runner,
+    RunState,
     SQLiteSession,
     ToolGuardrailFunctionOutput,
     function_tool,
     handoff,
+    tool_input_guardrail,
     tool_output_guardrail,
 )
 from agents.extensions.handoff_filters import remove_all_tools
@@ -254,3 +256,65 @@ def test_rules_for_the_tools_of_an_agent_that_runs_as_a_tool_are_an_error():
         with pytest.raises(InputError, match=f"export.*agent {inner.name}, which runs as a tool"):
             guard(desk, POLICY)
         guard(desk, {"tools": {"check": {"effect": "read"}}})
+
+
+def stored(agent, result):
+    return asyncio.run(RunState.from_string(agent, result.to_state().to_string()))
+
+
+def desk_of(inner):
+    script = Script(call("helper", input="Export it."), "Sorted.")
+    desk = Agent("Desk", tools=[inner.as_tool("helper", "Helps.")], model=Scripted(script))
+    return guard(desk, POLICY)
+
+
+def test_the_pause_of_an_agent_that_runs_as_a_tool_is_the_runs():
+    ran = []
+    desk = desk_of(guard(specialist(ran, until_exported), POLICY))
+    paused = run(desk, "Export it.")
+    assert outcome(paused).questions[0].fact == "layout"
+    answer(state := stored(desk, paused), "tall")
+    assert (outcome(run(desk, state)).text, ran) == ("Sorted.", ["export tall"])
+
+
+def test_an_approval_within_an_agent_that_runs_as_a_tool_is_asked_for_once():
+    ran = []
+    note = function_tool(lambda: ran.append("note"), name_override="note", needs_approval=True)
+    desk = desk_of(Agent("Clerk", tools=[note], model=Scripted(Script(call("note"), "Noted."))))
+    state = stored(desk, run(desk, "Note it."))
+    state.approve(*state.get_interruptions())
+    assert (run(desk, state).final_output, ran) == ("Sorted.", ["note"])
+
+
+def test_a_guess_that_starts_an_agent_does_not_run_on_an_undecided_resume():
+    inner = Agent("Clerk", model=Scripted(script := Script("Noted.")))
+    steps = Script(call("helper", input="wide"), "I cannot.")
+    desk = Agent("Desk", tools=[inner.as_tool("helper", "Helps.")], model=Scripted(steps))
+    desk = guard(desk, {"tools": {"helper": {"args": {"input": {"choices": ["wide", "tall"]}}}}})
+    run(desk, stored(desk, run(desk, "Export it.")))
+    assert script.requests == []
+
+
+@pytest.mark.parametrize(("form", "shown"), [(json.dumps, "match_count"), (str, "withheld")])
+def test_what_a_guardrail_puts_in_a_results_place_is_redacted(make, form, shown):
+    @tool_output_guardrail
+    def mask(data):
+        return ToolGuardrailFunctionOutput.reject_content(form(data.output).replace("@", " at "))
+
+    find = function_tool(shop.tools([])[0], tool_output_guardrails=[mask])
+    app = make(FIND, "Two found.", tools=[find])
+    app.say(SAM)
+    assert shown in app.script.last
+    assert "Elm Road" not in app.script.seen
+
+
+def test_a_write_that_a_guardrail_refuses_leaves_no_entry_open(make, inbox):
+    @tool_input_guardrail
+    def closed(data):
+        return ToolGuardrailFunctionOutput.reject_content("Not today.")
+
+    export = function_tool(shop.tools([])[2], tool_input_guardrails=[closed])
+    app = make(WIDE, call("export", layout="tall"), "I cannot.", tools=[export], ask=inbox)
+    id = inbox.answer(app.say("Export it.").outcome.entry.id, "tall").id
+    assert (app.resume(id).output, app.script.last) == ("I cannot.", "Not today.")
+    assert inbox.get(id).state == "finished"

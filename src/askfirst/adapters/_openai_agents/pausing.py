@@ -19,10 +19,16 @@ from askfirst.adapters._turn import GO_AHEAD
 
 def outcome(result: RunResultBase | RunState[Any, Any]) -> Outcome:
     """How a run ended, or what a paused one's state waits for."""
-    found: list[Any]
-    if isinstance(result, RunState):
-        found = [each.raw_item for each in result.get_interruptions()]
-    else:
+    waiting = (
+        result.get_interruptions()
+        if isinstance(result, RunState)
+        else getattr(result, "interruptions", ())
+    )
+    found: list[Any] = [each.raw_item for each in waiting]
+    for packed in filter(None, map(items.kept, found)):  # It may be an agent's that runs as a tool.
+        if (ended := outcome_of(packed)).state == "paused":
+            return ended
+    if not isinstance(result, RunState):
         found = [item for response in result.raw_responses for item in response.output]
     return outcome_of(items.latest_saved(found)[1])
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from copy import copy
-from typing import Any
+from typing import Any, TypeVar
 from uuid import uuid4
 
 from agents import (
@@ -20,6 +20,7 @@ from agents.tool_context import ToolContext
 from agents.util._approvals import evaluate_function_tool_approval
 
 from askfirst._gate.questions import ASK_TOOL_SPEC
+from askfirst._gate.results import as_data
 from askfirst._gate.values import as_text
 from askfirst._transcript import Call
 from askfirst.adapters._frameworks.results import readable
@@ -29,6 +30,7 @@ from askfirst.adapters._turn import Slot
 from askfirst.adapters._wire import told
 
 _Verdict = ToolGuardrailFunctionOutput
+_Guardrail = TypeVar("_Guardrail", ToolInputGuardrail[Any], ToolOutputGuardrail[Any])
 _NAME = "askfirst"
 
 
@@ -53,15 +55,16 @@ class Gated:
         self.asks_approval = own.needs_approval is not False
         self._failed: set[str] = set()
         tool = self._own = self.tool
+        before = [*map(self._screened, own.tool_input_guardrails or ())]
         # Last, because a replaced result skips the guardrails that come after.
-        ours = ToolOutputGuardrail[Any](self._after, _NAME)
-        tool.tool_output_guardrails = [*(own.tool_output_guardrails or ()), ours]
+        after = [*map(self._screened, own.tool_output_guardrails or ())]
+        tool.tool_input_guardrails = before
+        tool.tool_output_guardrails = [*after, ToolOutputGuardrail[Any](self._after, _NAME)]
         if enforce:
             self._own = copy(own)
             self._own.timeout_seconds = None  # The SDK keeps the time around `tool`.
             tool.on_invoke_tool, tool.needs_approval = self._invoke, self._needs_approval
-            first = ToolInputGuardrail[Any](self._before, _NAME)
-            tool.tool_input_guardrails = [first, *(own.tool_input_guardrails or ())]
+            tool.tool_input_guardrails = [ToolInputGuardrail[Any](self._before, _NAME), *before]
         _on_handled_error(self._own, lambda context: self._failed.add(context.tool_call_id))
 
     async def measured(self, context: RunContextWrapper[Any], call: Call) -> Any:
@@ -79,13 +82,13 @@ class Gated:
     async def _needs_approval(
         self, context: RunContextWrapper[Any], args: dict[str, Any], id: str
     ) -> bool:
-        if not (
-            session := self._runs.of(context).session
-        ):  # A resume that has not decided on this call.
+        session = self._runs.of(context).session
+        # A resume has not decided on this call, unless what waited is inside the agent that it ran.
+        if not (session or self.tool._is_agent_tool):
             return True
-        if session.memory.state == "paused":
+        if session and session.memory.state == "paused":
             return id == session.memory.mark
-        if session.slot(Call(self.tool.name, args, id=id)).stage == "done":
+        if session and session.slot(Call(self.tool.name, args, id=id)).stage == "done":
             return False
         own = await evaluate_function_tool_approval(self._own, context, json.dumps(args), id)
         return own.outcome == "require_approval"
@@ -121,13 +124,34 @@ class Gated:
             raise
 
     def _after(self, data: ToolOutputGuardrailData) -> _Verdict:
-        slot, run = self._slot(data.context), self._runs.of(data.context)
-        session, failed = run.opened(data.context), data.context.tool_call_id in self._failed
-        changed = slot.stage != "done" and session.finish(slot, readable(data.output), error=failed)
+        failed = data.context.tool_call_id in self._failed
+        if (shown := self._finish(data.context, data.output, failed=failed)) is None:
+            return _Verdict.allow()
+        return _Verdict.reject_content(shown)
+
+    def _screened(self, theirs: _Guardrail) -> _Guardrail:
+        """What a guardrail puts in a result's place goes straight to the model, past ours."""
+
+        async def screen(data: Any) -> _Verdict:
+            verdict = await theirs.run(data)
+            if verdict.behavior["type"] != "reject_content":
+                return verdict
+            message = verdict.behavior["message"]
+            masked = hasattr(data, "output") and isinstance(as_data(message), dict | list)
+            shown = self._finish(data.context, message, failed=not masked)
+            return verdict if shown is None else _Verdict.reject_content(shown, verdict.output_info)
+
+        return type(theirs)(screen, theirs.get_name())
+
+    def _finish(self, context: ToolContext[Any], result: object, *, failed: bool) -> str | None:
+        """What the model must get in the result's place, if anything."""
+        slot, run = self._slot(context), self._runs.of(context)
+        session = run.opened(context)
+        changed = slot.stage != "done" and session.finish(slot, readable(result), error=failed)
         run.save()
         if changed or (failed and session.enforce and self.tool.output_json_schema):
-            return _Verdict.reject_content(told(slot))
-        return _Verdict.allow()
+            return told(slot)
+        return None
 
 
 def _on_handled_error(tool: FunctionTool, note: Callable[[ToolContext[Any]], None]) -> None:
