@@ -1,6 +1,8 @@
 """What is particular to LangChain."""
 
 import pytest
+from frameworks import Script
+from frameworks.on_langchain import Scripted
 from frameworks.shop import (
     CAPPED,
     CUSTOMERS,
@@ -12,13 +14,14 @@ from frameworks.shop import (
     together,
     until_exported,
 )
-from langchain.agents.middleware import HumanInTheLoopMiddleware, wrap_tool_call
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware, after_model, wrap_tool_call
 from langchain.tools import ToolRuntime, tool
 from langchain_core.messages import HumanMessage, ToolMessage
 from langgraph.types import Command
 
 from askfirst.adapters._frameworks.memory import unpack
-from askfirst.adapters.langchain import outcome
+from askfirst.adapters.langchain import AskFirstMiddleware, outcome
 
 THREAD = {"configurable": {"thread_id": "1"}}
 EXPORT_IT = {"messages": [("user", "Export it.")]}
@@ -138,3 +141,15 @@ def test_streamed_tokens_are_unchecked_and_updates_are_checked(make):
     assert "4 Elm Road" in tokens
     assert "4 Elm Road" not in updates
     assert "Assumptions" in updates
+
+
+@pytest.mark.parametrize("enforce", [True, False])
+@pytest.mark.parametrize("order", [1, -1])
+def test_what_other_middleware_takes_out_of_the_answer_stays_out(enforce, order):
+    @after_model
+    def mask(state, runtime):
+        return {"messages": [state["messages"][-1].model_copy(update={"content": "It is ***."})]}
+
+    both = [AskFirstMiddleware(enforce=enforce), mask][::order]
+    result = create_agent(Scripted(script=Script("It is 4417.")), middleware=both).invoke(EXPORT_IT)
+    assert (result["messages"][-1].text, outcome(result).text) == ("It is ***.", "It is ***.")

@@ -279,3 +279,9 @@ def test_rules_for_an_output_function_are_an_error(make):
     for output in (ToolOutput(send, name="send"), [send, Receipt]):
         with pytest.raises(InputError, match="send, which cannot hold, since it is an output"):
             make("Done.", policy=policy, output=output).say("Send it.")
+
+
+def test_what_an_output_validator_takes_out_of_the_answer_stays_out(make):
+    app = make("It is 4417.")
+    app.agent.output_validator(lambda text: text.replace("4417", "***"))
+    assert app.say("What is the code?").outcome.text == "It is ***."

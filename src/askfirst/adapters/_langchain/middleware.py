@@ -135,14 +135,16 @@ class AskFirstMiddleware(AgentMiddleware[State, Any, Any]):
     @hook_config(can_jump_to=["model"])
     def after_model(self, state: State, runtime: Any) -> Update | None:
         session = self._open(state)
+        checked_text = _text_of(session)
         session.put_blocking()
-        return _decided(session, state)
+        return _decided(session, state, checked_text)
 
     @hook_config(can_jump_to=["model"])
     async def aafter_model(self, state: State, runtime: Any) -> Update | None:
         session = self._open(state)
+        checked_text = _text_of(session)
         await session.put()
-        return _decided(session, state)
+        return _decided(session, state, checked_text)
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
         passage = tools.Passage(self._open(request.state), request)
@@ -227,7 +229,11 @@ def _saving(session: Session, response: _Response) -> ExtendedModelResponse[Any]
     return ExtendedModelResponse(response, Command(update=_update(session, [last])))
 
 
-def _decided(session: Session, state: State) -> Update | None:
+def _text_of(session: Session) -> str | None:
+    return session.memory.turn.text if session.memory.turn else None
+
+
+def _decided(session: Session, state: State, checked_text: str | None) -> Update | None:
     """Settle the turn's questions, and say where the graph goes next."""
     history, turn = state["messages"], session.memory.turn
     if not turn or (place := messages.last_turn(history)) < 0:
@@ -243,7 +249,7 @@ def _decided(session: Session, state: State) -> Update | None:
     session.end_turn()
     if turn.final or (session.ending and not said.tool_calls):
         words = turn.text if turn.final else session.last_words(partial(_as_json, history))
-        same = words is None or words == said.text
+        same = words in (None, checked_text)  # Other middleware may have edited the message since.
         changed = [] if same else [messages.with_text(said, str(words))]
         return _update(session, history, messages=changed)
     added = _follow_up(turn.follow_up)

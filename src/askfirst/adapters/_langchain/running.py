@@ -1,6 +1,7 @@
 """What is done with a whole run: reading how it ended, and measuring it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from langgraph.pregel import Pregel
@@ -22,7 +23,10 @@ def outcome(result: Mapping[str, Any] | GraphOutput[Any]) -> Outcome:
         if isinstance(each.value, dict) and each.value.get("type") == "askfirst":
             asked = [Question(**question) for question in each.value["questions"]]
             return Outcome("paused", in_words(asked), questions=asked)
-    return outcome_of(result.get(OUTCOME))
+    ended, history = outcome_of(result.get(OUTCOME)), result.get("messages")
+    if ended.text is None or not history:
+        return ended
+    return replace(ended, text=str(history[-1].text))  # Other middleware may have edited it.
 
 
 async def measure(task: Task, agent: Pregel[Any, Any, Any, Any], **keys: Any) -> Any:

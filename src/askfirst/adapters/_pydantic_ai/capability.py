@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from pydantic_ai import AgentRunResult, RunContext
@@ -67,7 +68,10 @@ class AskFirst(AbstractCapability[Any]):
 
 def outcome(result: AgentRunResult[Any] | StreamedRunResult[Any, Any]) -> Outcome:
     """How a run ended."""
-    return outcome_of(latest_saved(result.all_messages())[1])
+    ended = outcome_of(latest_saved(result.all_messages())[1])
+    if ended.text and isinstance(result, AgentRunResult) and isinstance(result.output, str):
+        return replace(ended, text=result.output)  # An output validator may have edited it.
+    return ended
 
 
 async def measure(task: Task, agent: AbstractAgent[Any, Any], **keys: Any) -> Any:
