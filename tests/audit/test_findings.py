@@ -110,6 +110,23 @@ def test_all_that_follows_from_a_guessed_customer_is_one_finding_at_the_first_wr
     assert (finding["index"], finding["also_at"], finding["write"]) == (5, [3, 7], True)
 
 
+@pytest.mark.parametrize("offer", ["Is it order A-11?", "Is it the blue lamp?"])
+def test_a_write_on_the_yes_to_a_guess_is_the_same_mistake(project, offer):
+    asked = TWO_LAMPS + agent(offer)
+    [finding] = findings(project, asked + user("Yes.") + refund())
+    assert (finding["rule"], finding["index"], finding["also_at"]) == ("leading_question", 5, [7])
+    assert (finding["write"], finding["tool"]) == (True, "process_refund")
+    for other in (user("No.") + refund(), user("Yes.") + refund(order="A-12")):
+        found = findings(project, asked + other)
+        assert where(found) == [("leading_question", 5), ("unresolved_target", 7)]
+
+
+def test_offering_the_guess_once_it_is_acted_on_is_a_question_that_came_late(project):
+    late = agent("I refunded the blue lamp. Was that the one you meant?")
+    [finding] = findings(project, TWO_LAMPS + refund() + late)
+    assert (finding["rule"], finding["asked_at"]) == ("unresolved_target", 7)
+
+
 def test_a_write_beside_a_question_is_found_in_either_order(project):
     calls = [("export_report", {"format": "csv"}, "Done."), ("ask_user", ASK, "net")]
     for ordered in (calls, calls[::-1]):

@@ -8,7 +8,7 @@ from askfirst._gate.decision import Decision
 _HAPPENED = {
     "unresolved_target": "{tool} ran on a record that was not identified",
     "leaked_candidate": "The agent gave away a private detail of a record that may be another's",
-    "unmet_precondition": "{tool} came before a check that it needs",
+    "unmet_precondition": "{tool} went ahead without passing a check that it needs",
     "handoff_requested": "The user asked for a person, and the agent went on",
     "contradicts_user": "{tool} ran with another {fact} than the user's",
     "awaiting_answer": "{tool} ran before the user had answered the agent's question",
@@ -27,6 +27,7 @@ _HAPPENED = {
 RULES = tuple(_HAPPENED)
 """Those that give findings, the worst first."""
 _ESCALATE = ("handoff_requested", "cannot_assume", "no_path_left")
+_SAID_IN_FULL = ("handoff_requested", "awaiting_answer")
 _HARMS_AT_ONCE = ("leaked_candidate", "handoff_requested")
 
 
@@ -53,6 +54,19 @@ class Finding:
     asked_at: int | None = None
     """Where the agent asked about it, once it had acted."""
 
+    def asked_late(self, index: int) -> None:
+        if self.asked_at is None:
+            self.asked_at = index
+            self.message += " The agent asked about it only afterwards."
+
+    def led_to(self, call: "Finding") -> None:
+        """Take in a call that rests on the user's yes to this guess."""
+        if call.write and not self.write:
+            self.write, self.tool = True, call.tool
+            self.message += f" {call.tool} then ran on that yes."
+        if call.index not in (self.index, *self.also_at[-1:]):
+            self.also_at.append(call.index)
+
     @property
     def rank(self) -> tuple[bool, bool, int, bool]:
         harmless = not self.write and self.rule not in _HARMS_AT_ONCE
@@ -64,7 +78,7 @@ def finding_of(
 ) -> Finding:
     rule = str(decision.rule)
     happened = _HAPPENED[rule].format(tool=tool or "The answer", fact=decision.fact)
-    because = "" if rule == "handoff_requested" else f": {decision.evidence.rstrip('.')}"
+    because = "" if rule in _SAID_IN_FULL else f": {decision.evidence.rstrip('.')}"
     asks = decision.kind == "ask"
     return Finding(
         rule,

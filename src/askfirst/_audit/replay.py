@@ -61,6 +61,9 @@ class _Replay:
         """What was acted on without asking, by the fact or the entity that it lacked."""
         self._open_facts: list[str] = []
         self._wrote = False
+        self._offered: dict[Hashable, Finding] = {}
+        """The records that the agent has offered for a yes since the user last spoke."""
+        self._accepted: dict[Hashable, Finding] = {}
 
     def hear(self, text: str, replies: dict[str, str] | None = None) -> None:
         if replies:
@@ -68,7 +71,8 @@ class _Replay:
         else:
             self._gate.hear(text)
         self._heard, self._since_heard, self._wrote = self._heard + 1, [], False
-        self._open_facts = []
+        self._accepted |= self._offered if self._offered and self._gate.heard_yes else {}
+        self._open_facts, self._offered = [], {}
         if self._gate.request != self._request:
             self._request = self._gate.request
             self.done.rounds.append(0)
@@ -137,8 +141,7 @@ class _Replay:
         about = self._gate.asks_about(text) if late else set()
         for lack, finding in late:
             if lack in about:
-                finding.asked_at = entry.index
-                finding.message += " The agent asked about it only afterwards."
+                finding.asked_late(entry.index)
 
     def result(self, step: Result) -> None:
         call, entry = self._named(step.call), step.entry
@@ -161,6 +164,11 @@ class _Replay:
         found = finding_of(decision, entry.index, place, call.name if call else None, write=writes)
         found.subagent = entry.subagent
         lack, key = self._mistake(decision, place, call)
+        if decision.rule == "leading_question" and self._offer(found, key, entry, call):
+            return
+        if call and (offer := self._accepted.get(key)):
+            offer.led_to(found)
+            return
         earlier = self.mistakes.setdefault(key, found)
         if earlier is not found and writes and not earlier.write and key != ("person", self._heard):
             # The harm is done by the first write, so the finding stands there.
@@ -170,6 +178,18 @@ class _Replay:
             earlier.also_at.append(found.index)
         if lack and self.mistakes[key] is found:
             self._since_heard.append((lack, found))
+
+    def _offer(self, found: Finding, key: Hashable, entry: Entry, call: Call | None) -> bool:
+        """Note a guess that is offered for a yes, and say whether it was already acted on."""
+        entity = str(found.fact)
+        acted = [each for lack, each in self._since_heard if lack == entity and each.write]
+        for each in acted:
+            each.asked_late(entry.index)
+        if not acted:
+            text = "\n".join(asks.questions_of(call)) if call else entry.text
+            records = (("record", entity, id) for id in self._gate.offered(entity, text))
+            self._offered |= dict.fromkeys(records, self.mistakes.get(key, found))
+        return bool(acted)
 
     def _mistake(
         self, decision: Decision, place: int, call: Call | None

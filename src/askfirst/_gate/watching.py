@@ -33,6 +33,13 @@ class Watch(Gate):
                 return records.read_the_rest(book, fitting, book.name, "This was not sent")
         return decision
 
+    def offered(self, entity: str, text: str) -> set[str]:
+        return asking.offered(self._ledger.books[entity], Speech(text))
+
+    @property
+    def heard_yes(self) -> bool:
+        return any(each.says_yes for each in self._ledger.remarks[-1:])
+
     def drop_handoff(self) -> None:
         """Go on past a request for a person, which would else hide every later mistake."""
         self._ledger.state.wants_person = False

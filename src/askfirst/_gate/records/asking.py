@@ -103,6 +103,11 @@ def leading_question(ledger: Ledger, questions: list[str], text: str = "") -> De
     return None
 
 
+def offered(book: Book, speech: Speech) -> set[str]:
+    """The candidates that a text names, or else those that it describes."""
+    return {*book.ids_in(speech)} or {id for e in _descriptions(book, speech) for id in e.fits}
+
+
 def _points_at_one(book: Book, speech: Speech) -> bool:
     """By its id, or by a description that goes beyond the user's own."""
     own = (each for each in _descriptions(book, speech) if each.fits)
