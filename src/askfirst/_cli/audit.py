@@ -64,12 +64,12 @@ def command(
     if draft and save_policy:
         write(save_policy, draft.text)
     report.show_problems(Console(stderr=True), summary)
-    if not json and html != STDOUT:
-        report.show_audit(Console(), summary, saved=save_policy, page=html)
-    if html:
+    if html:  # First, since a reader such as `head` may close the pipe.
         from askfirst._report.audit_page import as_page
 
         write(html, as_page(summary))
+    if not json and html != STDOUT:
+        report.show_audit(Console(), summary, saved=save_policy, page=html)
     _check(summary, failing)
 
 

@@ -20,7 +20,12 @@ from askfirst._report.console import say
 from askfirst._text import counted, one_line
 
 _MOST_EXAMPLES, _MOST_TOOLS, _MOST_SKIPPED = 5, 10, 10
-_WOULD = {"ask": "asked", "deny": "sent it back", "escalate": "handed over"}
+_WOULD = {"ask": "asked the user", "deny": "stopped it", "escalate": "handed over"}
+_ROUNDS = ("no round of questions", "one round", "two rounds", "three or more rounds")
+_THE_GATE = (
+    "The gate is askfirst's set of rules, which can stop an agent's call or message before it "
+    "goes out. A write is a call that changes something."
+)
 
 
 class Stream:
@@ -78,6 +83,7 @@ def show_audit(console: Console, summary: Summary, saved: Path | None, page: Pat
             for rule, each in summary.by_rule.items()
         ]
         _table(console, ("Rule", "Findings", "On writes", "The gate would have"), rules)
+        say(console, _THE_GATE, "dim")
     if tools := summary.by_tool.most_common(_MOST_TOOLS):
         rows = [(one_line(n, 50), f"{found:,}", f"{summary.calls[n]:,}") for n, found in tools]
         _table(console, ("Tool", "Findings", "Calls"), rows)
@@ -106,15 +112,15 @@ def overview(summary: Summary) -> Iterator[str]:
         yield f"The agent's turns: {', '.join(kinds)}."
     if requests := summary.rounds.total():
         few = [summary.rounds[count] for count in range(3)]
-        shares = zip(("none", "one", "two", "more"), (*few, requests - sum(few)), strict=True)
-        listed = ", ".join(f"{name} {count:,}" for name, count in shares)
-        yield f"Rounds of questions, in {counted(requests, 'request')}: {listed}."
+        shares = zip(_ROUNDS, (*few, requests - sum(few)), strict=True)
+        listed = ", ".join(f"{count:,} took {name}" for name, count in shares if count)
+        yield f"Of {counted(requests, 'request')} by users, {listed}."
     if summary.asked_afterwards:
         yield f"It acted first and asked afterwards {counted(summary.asked_afterwards, 'time')}."
 
 
 def about_draft(summary: Summary) -> str:
-    drafted = "No policy was given, so one was drafted from the logged tools"
+    drafted = "No policy (the rules for your tools) was given, so one was drafted from the logs"
     if not summary.findings:
         return f"{drafted}."
     share = f"{summary.from_draft:,} of {summary.findings:,}"
@@ -141,7 +147,7 @@ def _examples(summary: Summary) -> list[tuple[Audited, Finding]]:
 
 def _show_example(console: Console, audited: Audited, finding: Finding) -> None:
     named = "" if audited.id.startswith(audited.file) else f" ({one_line(audited.id, 60)})"
-    draft = ", by the draft" if finding.from_draft else ""
+    draft = ", by the drafted policy" if finding.from_draft else ""
     where = f"{one_line(audited.place, 300)}{named}, message {finding.index}"
     say(console, f"\n{finding.rule}{draft}: {where}", "cyan")
     said = [e.text for e in audited.lines if e.role == "user" and e.place < finding.place]

@@ -69,6 +69,10 @@ def _lines(audited: Audited) -> Iterator[tuple[str, str, str]]:
         for finding in findings.get(place, ()):
             draft = ", by the drafted policy" if finding.from_draft else ""
             again = ", ".join(map(str, finding.also_at))
-            parts = (finding.message, again and f"Also at {again}.", what_gate_would_do(finding))
+            parts = (
+                finding.message,
+                again and f"It also shows at message {again}.",
+                what_gate_would_do(finding),
+            )
             title = f"Finding: {RULES[finding.rule]} ({finding.rule}{draft})"
             yield "finding", title, "\n".join(filter(None, parts))
