@@ -87,6 +87,15 @@ def test_a_draft_takes_no_worked_out_value_or_new_record_for_a_guess(project):
     assert where(only["findings"]) == [("unresolved_target", 7)]
 
 
+@pytest.mark.parametrize(("id", "expected"), [("V-2", []), ("V-1", [("unresolved_target", 3)])])
+def test_a_draft_lets_the_user_describe_a_record_by_its_logged_fields(project, id, expected):
+    visits = [{"visit_id": "V-1", "kind": "cleaning"}, {"visit_id": "V-2", "kind": "eye exam"}]
+    messages = user("Cancel my eye exam.") + ran("list_visits", {"visits": visits})
+    messages += ran("cancel_visit", "Done.", visit_id=id)
+    [only] = audit(project, line(messages), "--json", policy=None).json["transcripts"]
+    assert where(only["findings"]) == expected
+
+
 def test_a_draft_uses_the_choices_in_logged_definitions(project):
     schema = {"properties": {"basis": {"enum": ["gross", "net"]}}, "required": ["basis"]}
     tools = [{"type": "function", "function": {"name": "get_revenue", "parameters": schema}}]

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from logs import CARELESS, POLICY, agent, audit, line, user
+from logs import CARELESS, POLICY, agent, audit, line, ran, user
 
 from askfirst._audit import reading, records, spool
 
@@ -103,6 +103,20 @@ def test_a_broken_line_is_reported_and_the_rest_is_read(project, broken, reason,
     assert (ids_with_findings(done), number) == (["a", "b"], 1 if first else 2)
     assert reason in why
     assert f"log.jsonl, line {number}" in done.err
+
+
+@pytest.mark.parametrize("policy", [POLICY, None])
+@pytest.mark.parametrize("depth", [300, 800])
+def test_deep_nesting_in_a_call_or_a_result_spoils_no_other_line(
+    project, monkeypatch, depth, policy
+):
+    monkeypatch.setattr(reading, "_WORTH_A_PROCESS", 0 if depth > 500 and not policy else 4)
+    deep = json.loads('{"a":' * depth + "1" + "}" * depth)
+    calls = (ran("get_customer", deep, name="Sam"), ran("get_customer", "None.", name=deep))
+    log = "".join(line(CARELESS + each, str(n)) for n, each in enumerate(calls))
+    done = audit(project, log + line(id="b"), "--json", "--jobs", "2", policy=policy)
+    assert "b" in ids_with_findings(done)
+    assert {why for _, why in skipped(done)} == {"it is nested too deeply"}
 
 
 def test_a_message_that_is_not_understood_is_reported_and_its_conversation_read(project):

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from askfirst._audit.steps import Result, Turn, steps_of
 from askfirst._audit.transcript import Garbled, Json, Skipped, Transcript
 from askfirst._errors import InputError
-from askfirst._gate.results import as_data, has_failed
+from askfirst._gate.results import as_data, has_failed, search
 from askfirst._policy import Policy, rules_for
-from askfirst._toolset import claude_code
+from askfirst._toolset import claude_code, words
 from askfirst._toolset.definitions import spec_of
 from askfirst._toolset.draft import draft_policy
 from askfirst._toolset.guesses import Draft, Guess, is_key
-from askfirst._toolset.profile import Profile, is_person
+from askfirst._toolset.profile import Profile, entity_named, is_person, split
 from askfirst._toolset.shapes import Shape
 from askfirst._toolset.shapes import step as path_to
 from askfirst._transcript import FullSpec
@@ -28,6 +28,7 @@ _NO_CAP = Guess(("max_rounds",), None, "a log does not show how many rounds are 
 _UNSURE = "the model may have worked it out. Switch this on if only the user can give it"
 _UNFOUND = "no logged tool is known to return these ids, so the model may have had them elsewhere"
 _ASKS = "its name speaks of asking the user, so its result counts as their words"
+_IN_WORDS = "the text fields of its logged records. Keep those that a user would call one by"
 _UNUSED = "no rule that is switched on needs these records"
 _PICKED = "users often pick these from a list that the agent has shown, and not by their ids"
 
@@ -65,8 +66,9 @@ class _Tool:
             self.always = given if self.always is None else self.always & given
             self.args += [use.value] if len(self.args) < _MOST_SAMPLES else []
         elif len(self.results) < _MOST_SAMPLES:
-            data = as_data(use.value)
-            self.results += [] if has_failed(rules_for(Policy(), ""), data) else [data]
+            with suppress(ValueError):  # Nested too deeply, which the replay will report.
+                data = as_data(use.value)
+                self.results += [] if has_failed(rules_for(Policy(), ""), data) else [data]
 
     def spec(self, name: str) -> FullSpec:
         seen = _schema(self.args, _DEPTH) | {"required": sorted(self.always or ())}
@@ -87,7 +89,8 @@ def draft_from(logged: Iterable[list[Use] | Skipped]) -> Draft:
     own = [each.spec(name) for name, each in tools.items() if name not in claude_code.BUILT_IN]
     asking = [e.name for e in own if is_key(e.name) and Profile(e).sounds_like_asking]
     own = [each for each in own if each.name not in asking]
-    guesses = _cautious(list(_with_made_records(draft_policy(own).guesses, own)))
+    guesses = list(_with_made_records(draft_policy(own).guesses, own))
+    guesses = _cautious([_with_logged_words(each, guesses, tools) for each in guesses])
     asks = (Guess(("tools", name, "effect"), "ask", _ASKS) for name in asking)
     return Draft([_NO_CAP, *guesses, *asks, *_built_in(tools)])
 
@@ -116,6 +119,28 @@ def _with_made_records(guesses: Sequence[Guess], specs: Sequence[FullSpec]) -> I
                     yield Guess(
                         (*guess.loc[:2], "finds"), entry, "it returns the record that it made"
                     )
+
+
+def _with_logged_words(guess: Guess, guesses: Sequence[Guess], tools: dict[str, _Tool]) -> Guess:
+    """With nothing to match on, each user who describes a record would give a finding."""
+    if guess.active or guess.loc[::2] != ("entities", "match_on"):
+        return guess
+    found = (
+        search(finds.value.get("records", "@"), result)
+        for finds in _of_tools(guesses, "finds")
+        if finds.value["entity"] == guess.loc[1]
+        for result in tools[finds.loc[1]].results
+    )
+    records = (e for each in found for e in (each if isinstance(each, list) else [each]))
+    fields = (pair for each in records if isinstance(each, dict) for pair in each.items())
+    names = dict.fromkeys(name for name, value in fields if isinstance(value, str))
+    paths = [path_to(name) for name in names if _describes(name)][:_MOST_ITEMS]
+    return replace(guess, value=paths, reason=_IN_WORDS, active=True) if paths else guess
+
+
+def _describes(field: str) -> bool:
+    unfit = words.PERSONAL | words.PEOPLE | words.STANDINGS
+    return not (_DATA_AS_KEY.search(field) or entity_named(field) or unfit & {*split(field)})
 
 
 def _cautious(guesses: Sequence[Guess]) -> list[Guess]:

@@ -87,7 +87,7 @@ class _Reader(Generic[T]):
     def _visited(self, transcript: Transcript) -> T | Skipped:
         try:
             return self.visit(transcript)
-        except (Unreadable, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             return Skipped(transcript.file, transcript.line, _reason(error))
 
     def _whole(self, transcript: Transcript, file: str, line: int) -> list[Any]:
@@ -120,7 +120,7 @@ def _piece(part: Part, file: str, line: int) -> Piece:
 def _reason(error: Exception) -> str:
     if isinstance(error, Unreadable):
         return str(error)
-    if isinstance(error, RecursionError):
+    if isinstance(error, RecursionError) or "depth exceeded" in str(error):  # As pydantic puts it.
         return "it is nested too deeply"
     if isinstance(error, KeyError):
         return f"a part of it lacks the key {error}"
@@ -166,7 +166,7 @@ class Logs:
 
     def _map(self, work: Callable[[_Item], list[Any]], batches: Iterable[_Item]) -> Iterator[Any]:
         """Few batches are under way at a time, so memory does not grow with the logs."""
-        running: deque[Future[list[Any]]] = deque()
+        running: deque[tuple[Future[list[Any]], _Item]] = deque()
         for number, batch in enumerate(batches):
             if not self._pool and self._jobs > 1 and number == _WORTH_A_PROCESS:
                 deaf = signal.signal, (signal.SIGINT, signal.SIG_IGN)
@@ -174,11 +174,18 @@ class Logs:
             if not self._pool:
                 yield from work(batch)
                 continue
-            running.append(self._pool.submit(work, batch))
+            running.append((self._pool.submit(work, batch), batch))
             if len(running) > 2 * self._jobs:
-                yield from running.popleft().result()
+                yield from _result(work, *running.popleft())
         for each in running:
-            yield from each.result()
+            yield from _result(work, *each)
+
+
+def _result(work: Callable[[_Item], list[Any]], done: Future[list[Any]], batch: _Item) -> list[Any]:
+    try:
+        return done.result()
+    except RecursionError:  # JSON can be nested more deeply than a process can send back.
+        return work(batch)
 
 
 def _sorted_out(items: Iterable[Any], spool: Spool) -> Iterator[Any]:
