@@ -318,3 +318,15 @@ def test_a_write_that_a_guardrail_refuses_leaves_no_entry_open(make, inbox):
     id = inbox.answer(app.say("Export it.").outcome.entry.id, "tall").id
     assert (app.resume(id).output, app.script.last) == ("I cannot.", "Not today.")
     assert inbox.get(id).state == "finished"
+
+
+def test_an_approved_call_that_ends_the_run_is_its_answer_and_is_remembered(make):
+    check = function_tool(shop.tools([])[3], needs_approval=True)
+    own = {"tool_use_behavior": "stop_on_first_tool"}
+    app, session = make(call("check"), call("restart"), tools=[check], own=own), SQLiteSession("7")
+    state = stored(app.agent, run(app.agent, "Check it.", session=session))
+    state.approve(*state.get_interruptions())
+    assert outcome(run(app.agent, state, session=session)).text == "Healthy."
+    assert run(app.agent, "Restart it.", session=session).final_output == "Restarted."
+    session.close()
+    assert "askfirst" not in str(app.model.inputs)

@@ -98,6 +98,8 @@ class AfterTools:
         if not (session := run.session) or session.memory.state == "paused":
             return _GO_ON
         turn = session.end_turn()
+        for item in [each.run_item for each in results if each.run_item][-1:]:
+            run.carry_on(item.raw_item)
         if session.ending:
             made = [each.run_item.to_input_item() for each in results if each.run_item]
             return ToolsToFinalOutputResult(True, run.last_words(made))

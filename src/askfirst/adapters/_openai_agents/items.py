@@ -31,7 +31,11 @@ def kept(item: Item, key: str = KEY) -> Any:
 
 def keep(item: Item, key: str, value: str | None) -> None:
     rest = {name: each for name, each in _data(item).items() if name != key}
-    item.provider_data = {**rest, key: value} if value else rest
+    data = {**rest, key: value} if value else rest
+    if isinstance(item, dict):
+        item["provider_data"] = data
+    else:
+        item.provider_data = data
 
 
 def _data(item: Item) -> Mapping[str, Any]:

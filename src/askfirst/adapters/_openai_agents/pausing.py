@@ -30,6 +30,7 @@ def outcome(result: RunResultBase | RunState[Any, Any]) -> Outcome:
             return ended
     if not isinstance(result, RunState):
         found = [item for response in result.raw_responses for item in response.output]
+        found += [each.raw_item for each in result.new_items[-1:] if not waiting]
     return outcome_of(items.latest_saved(found)[1])
 
 

@@ -152,6 +152,11 @@ class Run:
                 "Remove any handler for `invalid_final_output`, which takes that turn's place."
             )
 
+    def carry_on(self, result: Any) -> None:
+        """A resume's calls are copies. If it ends with no model call, only a result is new."""
+        if not self.heard:
+            self._carriers = [result]
+
     def save(self) -> None:
         packed = self.session.save() if self.session else None
         for item in self._carriers:
