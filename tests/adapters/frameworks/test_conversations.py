@@ -250,8 +250,9 @@ def test_structured_output_is_checked_like_any_answer(make):
 
     steps = [FIND, answer("Early."), call("check"), answer("4 Elm Road"), answer("Two found.")]
     app = make(*steps, policy=CHECKED, output=Receipt)
-    assert app.say(SAM).output == Receipt(note="Two found.")
-    assert len(app.script.requests) == 5
+    done = app.say(SAM)
+    assert (done.output, len(app.script.requests)) == (Receipt(note="Two found."), 5)
+    assert "Elm Road" not in app.script.seen + done.saved + str(done.result)
 
 
 @pytest.mark.parametrize("framework", ["pydantic_ai", "langchain"])

@@ -10,12 +10,14 @@ from frameworks.shop import (
     RIGHT_SAM,
     SAM,
     WIDE,
+    Receipt,
     call,
     together,
     until_exported,
 )
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware, after_model, wrap_tool_call
+from langchain.agents.structured_output import ProviderStrategy
 from langchain.tools import ToolRuntime, tool
 from langchain_core.messages import HumanMessage, ToolMessage
 from langgraph.types import Command
@@ -153,3 +155,10 @@ def test_what_other_middleware_takes_out_of_the_answer_stays_out(enforce, order)
     both = [AskFirstMiddleware(enforce=enforce), mask][::order]
     result = create_agent(Scripted(script=Script("It is 4417.")), middleware=both).invoke(EXPORT_IT)
     assert (result["messages"][-1].text, outcome(result).text) == ("It is ***.", "It is ***.")
+
+
+def test_a_structured_answer_in_text_that_leaks_a_candidate_is_in_no_update(make):
+    steps = [FIND, '{"note": "4 Elm Road"}', '{"note": "Two found."}']
+    app = make(*steps, output=ProviderStrategy(Receipt), mode="stream")
+    assert app.say(SAM).output == Receipt(note="Two found.")
+    assert "Elm Road" not in str([data for kind, data in app.events if kind == "updates"])

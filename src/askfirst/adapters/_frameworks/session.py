@@ -28,7 +28,7 @@ from askfirst.adapters._replies import NOTICE, Replies, reply_to
 from askfirst.adapters._turn import Slot, Turn, call_again, is_redacted
 
 HANDED_OVER = "This needs a person, so I am handing it over."
-_WITHHELD = "[This message was withheld.]"
+WITHHELD = "[This message was withheld.]"
 _LEAK = "leaked_candidate"
 
 Invoke = Callable[[Call], Awaitable[Any]]
@@ -82,7 +82,8 @@ class Session:
     ) -> str:
         """Decide a whole turn. `output` is its structured answer as JSON, if it has one.
 
-        Returns the text that is to stand in the history. The answer stands if the turn is `final`.
+        Returns the text that is to stand in the history. The answer stands if the turn is `final`,
+        and its fields must leave the history too if the text is `WITHHELD`.
         """
         self.end_turn()
         memory = self.memory
@@ -102,11 +103,11 @@ class Session:
         turn.review(self.gate, self.policy, text, final=final, wrote=memory.wrote)
         leaks = turn.remark.strip() and self._copy().say(text, final=False).rule == _LEAK
         if leaks or turn.stopped_by == _LEAK:
-            text, turn.remark = _WITHHELD, ""
+            text, turn.remark = WITHHELD, ""
         if output is not None and self._goes_as_planned(turn):
             turn.remark = ""
             turn.review_text(self.gate, _as_code(output), final=True, wrote=True)
-            turn.text = None
+            turn.text, text = None, WITHHELD if turn.stopped_by == _LEAK else text
         return turn.text if turn.final and turn.text is not None else text
 
     async def run_measured(self, invoke: Invoke) -> None:

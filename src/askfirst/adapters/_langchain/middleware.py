@@ -6,7 +6,7 @@ hook starts again on every resume, from the same state, so no round is counted t
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -37,7 +37,7 @@ from askfirst._gate.values import as_text, plain_data
 from askfirst.adapters._asking import Ask, PolicySource
 from askfirst.adapters._frameworks.memory import KEY
 from askfirst.adapters._frameworks.opening import is_resume, open_session, resuming
-from askfirst.adapters._frameworks.session import Session
+from askfirst.adapters._frameworks.session import WITHHELD, Session
 from askfirst.adapters._frameworks.setup import Context, Setup
 from askfirst.adapters._langchain import messages, tools
 from askfirst.adapters._langchain.state import (
@@ -213,6 +213,9 @@ def _reviewed(session: Session, response: _Response) -> _Response:
         structured = None
         if calls:  # It was written before the gate stopped a call beside it.
             said, results = messages.with_calls(said, calls), []
+        elif kept == WITHHELD:
+            emptied = [replace(messages.call_of(call), args={}) for call in said.tool_calls]
+            said = messages.with_calls(messages.with_calls(said, []), emptied)
         refusal = {"content": _NOT_GIVEN, "status": "error"}
         results = [each.model_copy(update=refusal) for each in results]
     return ModelResponse([*before, said, *results], structured)

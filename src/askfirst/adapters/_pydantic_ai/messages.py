@@ -91,10 +91,13 @@ def set_text(response: ModelResponse, text: str) -> None:
 
 def write_picks(response: ModelResponse, slots: Sequence[Slot]) -> None:
     """Whoever approves a call, or runs it outside the agent, must see the user's picks."""
-    picked: dict[str, Any] = {s.call.id: s.picked.args for s in slots if s.picked}
+    write_args(response, {s.call.id: s.picked.args for s in slots if s.picked})
+
+
+def write_args(response: ModelResponse, by_call: dict[str, Any]) -> None:
     response.parts = [
-        replace(part, args=picked[part.tool_call_id])
-        if isinstance(part, ToolCallPart) and part.tool_call_id in picked
+        replace(part, args=by_call[part.tool_call_id])
+        if isinstance(part, ToolCallPart) and part.tool_call_id in by_call
         else part
         for part in response.parts
     ]

@@ -35,7 +35,7 @@ from pydantic_graph import End
 from askfirst._gate.questions import ASK_TOOL_SPEC
 from askfirst._gate.values import as_text, plain_data
 from askfirst._transcript import Call
-from askfirst.adapters._frameworks.session import Session
+from askfirst.adapters._frameworks.session import WITHHELD, Session
 from askfirst.adapters._offer import check_in_sight
 from askfirst.adapters._pydantic_ai import messages, pausing
 from askfirst.adapters._replies import NOTICE
@@ -184,6 +184,8 @@ class Run(AbstractCapability[Any]):
         if calls and not ((turn := self._session.memory.turn) and turn.final):
             # An answer that was written before the gate stopped a call beside it cannot stand.
             response.parts = [part for part in response.parts if part not in answers]
+        elif kept == WITHHELD:
+            messages.write_args(response, {each.tool_call_id: {} for each in answers})
         self._reviewed = True
         self._save(response)
 
