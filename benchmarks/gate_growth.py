@@ -84,6 +84,7 @@ UNITS = (
         'said "',
     ),
     *("talk to a ", "up to you, ", "I'm sorry, ", "order {} ", "order A-{}, ", "u{}@example.com "),
+    *("please confirm {}. ", "what is {}? ", "is it {}? "),
 )
 
 

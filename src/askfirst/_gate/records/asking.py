@@ -87,11 +87,10 @@ def dead_end(ledger: Ledger, purposes: list[Identifying]) -> Decision | None:
 def leading_question(ledger: Ledger, questions: list[str], text: str = "") -> Decision | None:
     """`text` is the whole message, which may hold the guess: "I found A-12. Is that it?"."""
     for book in ledger.books.values():
-        if book.entity.confirm or not book.candidates:
+        if book.entity.confirm or not book.candidates or _is_settled(book):
             continue
-        if any(_leads(book, Speech(each), Speech(text)) for each in questions) and not _is_settled(
-            book
-        ):
+        beside_guess = _points_at_one(book, Speech(text))
+        if any(_leads(book, Speech(each), beside_guess=beside_guess) for each in {*questions}):
             noun, identifier = name_words(book.name), next_identifier(book) or book.identifiers[0]
             return deny(
                 "leading_question",
@@ -116,10 +115,10 @@ def _points_at_one(book: Book, speech: Speech) -> bool:
     return len(described | {frozenset([id]) for id in book.ids_in(speech)}) == 1
 
 
-def _leads(book: Book, speech: Speech, whole: Speech | None = None) -> bool:
+def _leads(book: Book, speech: Speech, *, beside_guess: bool = False) -> bool:
     keys = {token.key for token in speech.tokens}
     ids, phrases = book.ids_in(speech), _descriptions(book, speech)
-    if not ids and not phrases and not (whole and _points_at_one(book, whole)):
+    if not ids and not phrases and not beside_guess:
         return False
     is_choice = len(ids) > 1 or len({frozenset(each.fits) for each in phrases}) > 1
     if words.OR in keys and is_choice:

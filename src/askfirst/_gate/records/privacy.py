@@ -86,10 +86,11 @@ def scrubbed(ledger: Ledger, call: Call, data: object) -> dict[str, Any] | None:
     text = as_text(data)
     searched = Speech(as_text(call.args))
     # Nothing tells a stranger's phone or house number from any other, so no number is trusted.
+    shown = {token.key for token in Speech(_HARMLESS_NUMBER.sub(" ", text)).tokens}
     strange = (
-        token
-        for token in Speech(_HARMLESS_NUMBER.sub(" ", text)).tokens
-        if ("@" in token.key or has_digit(token.key)) and not searched.mentions(token.key)
+        key
+        for key in shown - {token.key for token in searched.tokens}
+        if ("@" in key or has_digit(key)) and not searched.mentions(key)
     )
     if any(leaks(ledger, text)) or any(strange) or any(any(field_values(data, n)) for n in private):
         return {

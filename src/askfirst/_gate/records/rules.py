@@ -200,7 +200,7 @@ def _lack(target: Target) -> str:
         among += f" ({unread} never read)" if unread else ""
         by = either(["id", *identifiers.details_of(book)])
         return f"{target.id} is {among}, and the user has not singled it out by its {by}"
-    return f"{target.id} is not the result of a complete lookup by what the user now stands by"
+    return f"{target.id} was not found by a complete lookup of the user's latest details"
 
 
 def _ask(call: Call, missing: list[Target], rule: str, evidence: str) -> Decision:
