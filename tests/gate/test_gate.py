@@ -69,6 +69,23 @@ def test_a_reply_settles_only_its_own_fact_where_two_share_their_choices():
     assert gate.review([Call("act")])[0].call.args == {"origin": "Paris", "destination": "Rome"}
 
 
+@pytest.mark.parametrize(
+    ("guesses", "run"),
+    [
+        (["card", "voucher"], [None, "voucher"]),
+        (["voucher", "card"], ["voucher", None]),
+        (["card", "cash"], ["voucher", None]),
+        (["card", "card"], ["voucher", "voucher"]),
+    ],
+)
+def test_a_pick_does_not_turn_two_guesses_into_one_write_twice(guesses, run):
+    gate = hearing("Refund it.", policy_of({"method": {"choices": ["card", "cash", "voucher"]}}))
+    calls = [Call("act", {"method": each}) for each in guesses]
+    gate.review(calls)
+    gate.answer("voucher")
+    assert [each.call and each.call.args["method"] for each in gate.review(calls)] == run
+
+
 def test_yes_and_no_are_picks():
     gate = hearing("Book it.", policy_of({"cover": {"choices": ["yes", "no"]}}))
     gate.review([Call("act", {"cover": "yes"})])

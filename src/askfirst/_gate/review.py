@@ -1,7 +1,7 @@
 """Deciding one model turn's calls together."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -30,6 +30,8 @@ def review(ledger: Ledger, calls: Sequence[Call]) -> list[Decision]:
         for place, call in enumerate(calls):
             if judged[place].call and effect_of(ledger.policy, call.name) == "write":
                 judged[place] = _commit(ledger, rules.hold(ledger, call), call, counted)
+    for place in _doubled(ledger, calls, judged):
+        judged[place] = _commit(ledger, rules.doubled(calls[place]), calls[place], counted)
     decisions = [_release(ledger, call, each) for call, each in zip(calls, judged, strict=True)]
     if not ledger.state.enforce:
         # A watching gate's questions are never put, and a logged one's reply is not waited for.
@@ -61,6 +63,18 @@ def _judge(ledger: Ledger, call: Call, running: Sequence[Call]) -> Decision:
         return _stopped(ledger) or rules.decide(ledger, amend(ledger, call)[0], running)
 
     return fail_closed(first_rule)
+
+
+def _doubled(ledger: Ledger, calls: Sequence[Call], judged: Sequence[Decision]) -> Iterator[int]:
+    """The writes that differed from another of their turn until the user's pick was written in."""
+    if not ledger.state.request.picks:
+        return
+    written_as: dict[str, str] = {}
+    for place in sorted(range(len(calls)), key=lambda each: judged[each].call is not calls[each]):
+        if (call := judged[place].call) and effect_of(ledger.policy, call.name) == "write":
+            guess = key_of(calls[place])
+            if written_as.setdefault(key_of(call), guess) != guess:
+                yield place
 
 
 def _stopped(ledger: Ledger) -> Decision | None:

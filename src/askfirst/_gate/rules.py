@@ -89,6 +89,15 @@ def contradicts_user(ledger: Ledger, call: Call) -> Decision | None:
     return None
 
 
+def doubled(call: Call) -> Decision:
+    return deny(
+        "contradicts_user",
+        f"This {call.name} did not run, because the user chose otherwise, and another call of "
+        "this turn has their choice. Do not repeat it.",
+        evidence="with the user's pick written in, it would repeat another write of its turn",
+    )
+
+
 def _worth_asking(ledger: Ledger, gap: Gap) -> bool:
     return ledger.may_ask and gap.argument.fact not in ledger.state.request.left_to_agent
 
