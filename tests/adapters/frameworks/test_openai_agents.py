@@ -51,6 +51,11 @@ def run(agent, given, **keys):
     return asyncio.run(Runner.run(agent, given, **keys))
 
 
+def test_a_run_whose_only_response_is_empty_is_unfinished():
+    agent = guard(Agent("Shop", model=Scripted(lambda *_: ("", []))), POLICY)
+    assert outcome(run(agent, SAM)).state == "unfinished"
+
+
 def specialist(ran, *steps):
     return Agent("Returns", tools=as_tools(shop.tools(ran)), model=Scripted(Script(*steps)))
 

@@ -31,6 +31,8 @@ def outcome(result: RunResultBase | RunState[Any, Any]) -> Outcome:
     if not isinstance(result, RunState):
         found = [item for response in result.raw_responses for item in response.output]
         found += [each.raw_item for each in result.new_items[-1:] if not waiting]
+        if not found:  # The model gave nothing that could carry the gate.
+            return Outcome("unfinished")
     return outcome_of(items.latest_saved(found)[1])
 
 
