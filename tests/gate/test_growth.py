@@ -19,8 +19,7 @@ def work(role, unit, times):
 
 @pytest.mark.parametrize("role", ["as_user", "as_agent", "as_argument", "as_result"])
 def test_four_times_the_text_is_about_four_times_the_work(role):
-    sentences = [unit for unit in AWKWARD["UNITS"] if len(unit.split()) > 1]
     play = AWKWARD[role]
-    for unit in sentences:
+    for unit in AWKWARD["UNITS"]:
         work(play, unit, 1)  # Patterns are compiled on first use.
         assert work(play, unit, 80) < 5 * work(play, unit, 20), unit

@@ -16,7 +16,7 @@ from askfirst._gate.tokens import keys_of, name_words, singulars_and_plurals
 from askfirst._gate.values import leaves
 from askfirst._policy import Policy
 
-_MOST_ID_WORDS, _LONG_NUMBER, _FEW_RECORDS = 3, 6, 100
+_MOST_ID_WORDS, _LONG_NUMBER, _FEW_RECORDS, _LONGEST_TYPED_ID = 3, 6, 100, 1000
 TYPED = "the user typed it"
 IN_CONTEXT = "the context holds it"
 _DESCRIBED = {
@@ -285,7 +285,7 @@ def _is_code(value: object) -> bool:
 
 
 def _key(id: str) -> str:
-    return "".join(keys_of(id)) or id
+    return id if len(id) > _LONGEST_TYPED_ID else "".join(keys_of(id)) or id
 
 
 def _nouns(name: str) -> set[str]:

@@ -36,6 +36,10 @@ class Remark:
         return self.speech.tokens
 
     @cached_property
+    def core(self) -> str:
+        return core(self.speech)
+
+    @cached_property
     def parts(self) -> list[range]:
         """Its clauses, cut again at "and". Each speaks of one thing."""
         joins = {span.start for span in _JOINS.spans(self.tokens)}
@@ -179,7 +183,7 @@ class Remark:
         asks = self._in_question(0) and (len(tokens) == 1 or not self._ends_clause(0))
         opens = _YES.length_at(tokens, 0) > 0 and not asks
         if tokens[0].key in words.WEAK_YES:
-            opens = opens and core(self.speech) in ("", *user.YES)
+            opens = opens and self.core in ("", *user.YES)
         return opens or any(span.start not in self.speech.negated for span in agreeing)
 
     def _in_question(self, position: int) -> bool:

@@ -13,7 +13,6 @@ from askfirst._gate.speech import Speech
 from askfirst._gate.state import Supplied
 from askfirst._gate.tokens import keys_of, name_words
 from askfirst._gate.values import read_value
-from askfirst._gate.wishes import core
 from askfirst._gate.words import records as words
 
 Kind = Literal["email", "phone", "birth", "code", "other"]
@@ -94,7 +93,7 @@ def _birthdays(remark: Remark, identifier: str | None, asked: Sequence[str]) -> 
 def whole_reply(remark: Remark, asked: Sequence[str]) -> list[Supplied]:
     """A short reply, as the value of an identifier that has no known shape."""
     text = remark.speech.text.strip(" .!\n")
-    if len(remark.tokens) > _SHORT_REPLY or "?" in text or not core(remark.speech):
+    if len(remark.tokens) > _SHORT_REPLY or "?" in text or not remark.core:
         return []
     codes = [remark.speech.text[t.start : t.end] for t in remark.tokens if has_digit(t.key)]
     return [

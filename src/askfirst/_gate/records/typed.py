@@ -9,7 +9,6 @@ from typing import Literal
 from askfirst._gate.records.remarks import Remark
 from askfirst._gate.speech import Mention
 from askfirst._gate.values import Value, read_value
-from askfirst._gate.wishes import core
 from askfirst._gate.words import records as words
 from askfirst._gate.words.simulated import EMPTY
 
@@ -216,5 +215,5 @@ def _is_id(remark: Remark, mention: Mention, key: str, cues: Cues) -> bool:
     if is_long or sign == "#" or (cues.entity in remark.said.identifies and not counts):
         return True
     cue = next((each for each in keys if each not in words.BEFORE_NUMBER), None)
-    alone = not remark.said.about and not remark.said.identifies and core(remark.speech) == key
+    alone = not remark.said.about and not remark.said.identifies and remark.core == key
     return alone or cue in cues.own or cue in words.NUMBER_WORDS
