@@ -114,6 +114,15 @@ def test_the_questions_of_one_turn_are_one_round_with_a_fact_each():
     assert questions == [("q1", 1), ("basis", 1), ("q2", 1), ("basis", 1)]
 
 
+def test_a_question_that_one_call_lists_twice_is_asked_once():
+    listed = [{"question": text} for text in ("Which month?", "Which month?", "Which year?")]
+    [decision] = hearing("North revenue.").review([Call("ask_user", {"questions": listed})])
+    assert [(q.fact, q.text) for q in decision.questions] == [
+        ("q1", "Which month?"),
+        ("q2", "Which year?"),
+    ]
+
+
 def test_reviewing_again_before_the_answer_costs_no_round():
     gate = hearing("North revenue.")
     assert [gate.review([REPORT])[0].questions[0].round for _ in range(3)] == [1, 1, 1]

@@ -20,7 +20,8 @@ def open_questions(
             if (each.text == question.text if by_model else each.fact == question.fact)
         )
         if twin := next(twins, None):
-            opened.append(twin)
+            if twin not in opened:
+                opened.append(twin)
         elif sum(each.fact != PROSE for each in state.open) < MOST_QUESTIONS:
             taken = {each.fact for each in state.open}
             free = (f"q{n}" for n in range(1, MOST_QUESTIONS + 1) if f"q{n}" not in taken)
