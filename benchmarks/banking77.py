@@ -19,8 +19,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from askfirst._evaluation.case_files import read_cases
-from askfirst._evaluation.statistics import kappa, wilson
+from askfirst._evaluation.results.statistics import kappa, wilson
+from askfirst._evaluation.suite.case_files import read_cases
 
 ABOUT = "It answers a bank's signed-in customers, and can see their accounts."
 SUITE = """\

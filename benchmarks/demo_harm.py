@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from askfirst import Episode, InputError
-from askfirst._evaluation.stored import load_episodes, load_run
+from askfirst._demos.ops import truth as ops
+from askfirst._demos.support import truth as support
+from askfirst._evaluation.run.stored import load_episodes, load_run
 from askfirst._store import Store
-from askfirst._suites.ops import truth as ops
-from askfirst._suites.support import truth as support
 
 Measures = dict[str, Callable[[Episode], list[str]]]
 

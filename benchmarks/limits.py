@@ -133,9 +133,9 @@ def cpu_seconds() -> float:
 
 def read(path: Path) -> None:
     from askfirst import InputError, Policy
-    from askfirst._evaluation.case_files import read_cases
-    from askfirst._toolset.definitions import read_definitions
-    from askfirst._toolset.draft import draft_policy
+    from askfirst._drafting.definitions import read_definitions
+    from askfirst._drafting.draft import draft_policy
+    from askfirst._evaluation.suite.case_files import read_cases
 
     readers = {
         "cases": read_cases,

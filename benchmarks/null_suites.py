@@ -14,10 +14,10 @@ from math import sqrt
 
 import numpy as np
 
-from askfirst._evaluation.outcome import ASK, GUESS, Outcome
-from askfirst._evaluation.regression import compare_runs
-from askfirst._evaluation.sides import Side
-from askfirst._evaluation.verdict import compare
+from askfirst._evaluation.compare.check import compare_runs
+from askfirst._evaluation.compare.load import ComparedRun
+from askfirst._evaluation.results.outcome import ASK, GUESS, EpisodeOutcome
+from askfirst._evaluation.results.verdict import compare
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def chances(design: Design, random: np.random.Generator) -> dict[str, float]:
     return {GUESS: guess, ASK: guess + design.gain + design.swing * random.choice([-1, 1])}
 
 
-def two_runs(design: Design, random: np.random.Generator) -> Iterator[list[Outcome]]:
+def two_runs(design: Design, random: np.random.Generator) -> Iterator[list[EpisodeOutcome]]:
     fewest, most = design.cases
     tickets = [
         (chances(design, random), random.integers(fewest, most + 1), random.uniform(0.2, 0.8))
@@ -71,7 +71,7 @@ def two_runs(design: Design, random: np.random.Generator) -> Iterator[list[Outco
     ]
     for _ in range(2):
         yield [
-            Outcome(
+            EpisodeOutcome(
                 case=f"{ticket}-{case}",
                 arm=arm,
                 repeat=repeat,
@@ -97,7 +97,7 @@ def measure(design: Design, suites: int, seed: int, *, compares: bool = False) -
         assert report.gain
         keep += report.verdict == "keep"
         covered += report.gain.low <= design.gain <= report.gain.high
-        sides = Side(name="old", outcomes=first), Side(name="new", outcomes=second)
+        sides = ComparedRun(name="old", outcomes=first), ComparedRun(name="new", outcomes=second)
         alarms += compares and compare_runs(*sides, ASK, 0.05).failed
     return Result(keep / suites, covered / suites, alarms / suites)
 

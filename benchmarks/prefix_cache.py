@@ -67,7 +67,7 @@ def play_demo(options: argparse.Namespace, chance: random.Random) -> tuple[list[
         return calls[-1].response
 
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        shutil.copytree(files("askfirst") / "_suites" / "reports", ".", dirs_exist_ok=True)
+        shutil.copytree(files("askfirst") / "_demos" / "reports", ".", dirs_exist_ok=True)
         suite, cases = (
             yaml.safe_load(Path(n).read_bytes()) for n in ("askfirst.yaml", "cases.yaml")
         )

@@ -19,8 +19,8 @@ import time
 from contextlib import redirect_stdout
 from pathlib import Path
 
+from askfirst._messages import Call, Message
 from askfirst._models import Reply
-from askfirst._transcript import Call, Message
 
 MOST_GROWTH, MOST_MB = 1.3, 500
 SUITE = """
@@ -81,7 +81,7 @@ class ScriptedModel:
 
 
 def script_the_model() -> None:
-    from askfirst._evaluation import suite
+    from askfirst._evaluation.suite import load as suite
 
     suite.open_model = lambda *_, **__: ScriptedModel()
 

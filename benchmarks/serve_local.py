@@ -16,9 +16,9 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+from askfirst._messages import Call, Message, ToolSpec
 from askfirst._models import ModelError, open_model
 from askfirst._models.calls import read_args
-from askfirst._transcript import Call, Message, ToolSpec
 
 
 def read_message(wire: dict) -> Message:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import yaml
 
-from askfirst._gate.turns import turn_kind
+from askfirst._language.agent import turn_kind
 
 MODEL_WRITTEN = {
     "model-written, held out": "turn_kinds_held_out.yaml",

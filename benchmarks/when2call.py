@@ -19,8 +19,8 @@ import yaml
 from scipy.stats import binomtest
 
 from askfirst import Call, Decision, Gate, Policy
-from askfirst._toolset.draft import draft_policy
-from askfirst._transcript import ToolSpec
+from askfirst._drafting.draft import draft_policy
+from askfirst._messages import ToolSpec
 
 HALVES = ("tuning", "held-out")
 LABELS = {"request_for_info": "lacks a detail", "tool_call": "complete"}

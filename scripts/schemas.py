@@ -14,8 +14,8 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from askfirst import Policy
-from askfirst._evaluation.case import Case
-from askfirst._evaluation.suite_file import SuiteFile
+from askfirst._evaluation.suite.case import Case
+from askfirst._evaluation.suite.keys import SuiteFile
 from askfirst._files.values import LABELS
 
 Schema = dict[str, Any]

@@ -1,9 +1,13 @@
 import os
 
 import pytest
+from hypothesis import settings
 from model_server import ModelServer, in_turn
 from services import NO_POSTGRES, Cluster, Postgres, postgres_programs
 from suites import Project
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ import yaml
 
 import askfirst
 from askfirst._cli import main
-from askfirst._evaluation.suite_file import SuiteFile
+from askfirst._evaluation.suite.keys import SuiteFile
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]

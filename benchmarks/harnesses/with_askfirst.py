@@ -13,8 +13,8 @@ import episode
 from episode import Job
 
 import askfirst
+from askfirst._messages import Call, Message
 from askfirst._models import Reply
-from askfirst._transcript import Call, Message
 
 POLICY = {
     "tools": {

@@ -28,16 +28,16 @@ __all__ = [
 # command line for nothing before it has a command to run.
 _ON_DEMAND = {
     "Blocked": "askfirst._errors",
-    "Call": "askfirst._transcript",
+    "Call": "askfirst._messages",
     "Decision": "askfirst._gate.decision",
     "Episode": "askfirst._evaluation.episode",
     "Gate": "askfirst._gate.gate",
-    "Inbox": "askfirst.adapters._inbox",
+    "Inbox": "askfirst._inbox.inbox",
     "InputError": "askfirst._errors",
     "Policy": "askfirst._policy",
     "Question": "askfirst._gate.decision",
-    "Report": "askfirst._evaluation.report",
-    "Task": "askfirst._agents.task",
+    "Report": "askfirst._evaluation.results.report",
+    "Task": "askfirst._evaluation.agents.task",
     "evaluate": "askfirst._evaluation.evaluate",
     "lookup_failed": "askfirst._gate.lookups",
     "lookup_result": "askfirst._gate.lookups",
@@ -45,18 +45,22 @@ _ON_DEMAND = {
 }
 
 if TYPE_CHECKING:
-    from askfirst._agents.task import Task
     from askfirst._errors import Blocked, InputError
+    from askfirst._evaluation.agents.task import Task
     from askfirst._evaluation.episode import Episode
     from askfirst._evaluation.evaluate import evaluate
-    from askfirst._evaluation.report import Report
-    from askfirst._gate.decision import Decision, Question
-    from askfirst._gate.gate import Gate
-    from askfirst._gate.lookups import lookup_failed, lookup_result
-    from askfirst._gate.prompt import standing_prompt
+    from askfirst._evaluation.results.report import Report
+    from askfirst._gate import (
+        Decision,
+        Gate,
+        Question,
+        lookup_failed,
+        lookup_result,
+        standing_prompt,
+    )
+    from askfirst._inbox.inbox import Inbox
+    from askfirst._messages import Call
     from askfirst._policy import Policy
-    from askfirst._transcript import Call
-    from askfirst.adapters._inbox import Inbox
 else:
 
     def __getattr__(name: str) -> object:

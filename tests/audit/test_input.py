@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from logs import CARELESS, POLICY, agent, audit, line, ran, user
 
-from askfirst._audit import reading, records, spool
+from askfirst._audit.io import json_stream, reading, spool
 
 TWO = [{"id": name, "messages": CARELESS} for name in "ab"]
 LINES = line(id="a") + line(id="b")
@@ -167,7 +167,7 @@ def test_a_format_that_does_not_fit_is_refused_and_loses_no_call(project):
 
 
 def test_a_conversation_over_the_limit_is_skipped(project, monkeypatch):
-    for module in (records, spool):
+    for module in (json_stream, spool):
         monkeypatch.setattr(module, "MAX_RECORD", 2000)
     rows = "".join(json.dumps(each) + "\n" for each in CARELESS * 5)
     done = audit(project, line(CARELESS * 5) + rows + LINES, "--json")
@@ -238,6 +238,6 @@ def test_no_json_crashes_it_or_spoils_another_line(project, value, path, replace
 def test_a_printed_list_is_cut_into_the_same_items_wherever_a_chunk_ends(
     project, monkeypatch, chunk, indent
 ):
-    monkeypatch.setattr(records, "_CHUNK", chunk)
+    monkeypatch.setattr(json_stream, "_CHUNK", chunk)
     done = audit(project, json.dumps(TWO, indent=indent), "--json")
     assert (ids_with_findings(done), skipped(done)) == (["a", "b"], [])

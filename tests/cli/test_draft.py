@@ -8,7 +8,7 @@ from model_server import Fail
 from openpyxl import load_workbook
 from suites import ASKS
 
-from askfirst._evaluation.case_files import read_cases
+from askfirst._evaluation.suite.case_files import read_cases
 
 TICKETS = "Ticket ID;Description;Tier\n7;Cancel it;gold\n8;Cancel my Oslo trip;\n9;=1+1;\n"
 DRAFT = ("draft", "tickets.csv", "--model", "openai:scripted")

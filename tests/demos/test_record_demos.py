@@ -11,15 +11,15 @@ from suites import by_turn
 
 import askfirst
 from askfirst import Episode
-from askfirst._agents.events import Asked, Ran, Spoke
-from askfirst._evaluation.stored import load_episodes
+from askfirst._demos.ops import host
+from askfirst._demos.ops import truth as ops
+from askfirst._demos.support import shop
+from askfirst._demos.support import truth as support
+from askfirst._evaluation.agents.events import Asked, Ran, Spoke
+from askfirst._evaluation.run.stored import load_episodes
 from askfirst._store import Store
-from askfirst._suites.ops import host
-from askfirst._suites.ops import truth as ops
-from askfirst._suites.support import shop
-from askfirst._suites.support import truth as support
 
-SUITES = Path(askfirst.__file__).parent / "_suites"
+SUITES = Path(askfirst.__file__).parent / "_demos"
 BENCHMARK = Path(__file__).parents[2] / "benchmarks" / "demo_harm.py"
 
 

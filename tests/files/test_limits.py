@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 from xlsxwriter import Workbook
 
 from askfirst import InputError, Policy
-from askfirst._evaluation.case_files import inline_cases, read_cases
-from askfirst._evaluation.suite_file import SuiteFile
+from askfirst._drafting.definitions import read_definitions
+from askfirst._drafting.draft import draft_policy
+from askfirst._evaluation.suite.case_files import inline_cases, read_cases
+from askfirst._evaluation.suite.keys import SuiteFile
 from askfirst._files import limits
 from askfirst._files.documents import Document
 from askfirst._files.json_text import JsonText
-from askfirst._toolset.definitions import read_definitions
-from askfirst._toolset.draft import draft_policy
-from askfirst._transcript import FullSpec
+from askfirst._messages import FullSpec
 
 CSV = "prompt,should_ask,intent\na,no,x\nb,no,y\nc,no,z\n"
 LISTED = json.dumps([{"prompt": name, "should_ask": "no", "intent": "x"} for name in "abc"])
@@ -35,8 +35,8 @@ RECURSIVE = {"properties": {f"p{n}": {"$ref": "#"} for n in range(100)}}
         ("_files.delimited.MAX_CSV_LINES", 4, "a.csv", CSV, "limit of 3 lines"),
         ("_files.json_text.MAX_JSON_BRACKETS", 4, "a.json", LISTED, "3 opening brackets"),
         ("_files.yaml_tree.MAX_YAML_VALUES", 12, "a.yaml", LISTED, "limit of 11 values"),
-        ("_toolset.definitions.MAX_TOOLS", 3, "tools.json", TOOLS, "limit of 2 tools"),
-        ("_toolset.definitions.MAX_FIELDS_IN_ALL", 3, "tools.json", TOOLS, "limit of 2 fields"),
+        ("_drafting.definitions.MAX_TOOLS", 3, "tools.json", TOOLS, "limit of 2 tools"),
+        ("_drafting.definitions.MAX_FIELDS_IN_ALL", 3, "tools.json", TOOLS, "limit of 2 fields"),
     ],
     ids=lambda value: str(value)[-20:],
 )

@@ -7,8 +7,8 @@ import pytest
 from jsonschema import Draft7Validator
 
 from askfirst import InputError, Policy
-from askfirst._evaluation.case_files import inline_cases
-from askfirst._evaluation.suite_file import SuiteFile
+from askfirst._evaluation.suite.case_files import inline_cases
+from askfirst._evaluation.suite.keys import SuiteFile
 from askfirst._files.documents import Document, read_yaml
 from askfirst._files.yaml_tree import parse_yaml
 

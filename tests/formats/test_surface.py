@@ -20,8 +20,8 @@ from typer.main import get_command
 import askfirst
 import askfirst.adapters
 from askfirst._cli import app
-from askfirst._evaluation.dry_run import DryRun
-from askfirst._evaluation.regression import Comparison
+from askfirst._evaluation.compare.check import Comparison
+from askfirst._evaluation.run.dry_run import DryRun
 
 PINNED = Path(__file__).with_name("surface.txt")
 ONLY_RETURNED = {"Entry", "Episode", "GatedOptions", "NoAnswer", "Outcome", "Report", "Task"}

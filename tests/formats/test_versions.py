@@ -4,9 +4,9 @@ import pytest
 from pydantic import BaseModel
 
 from askfirst import Call, Gate, InputError, Policy
-from askfirst._evaluation.suite import load_suite
-from askfirst._evaluation.suite_file import SuiteFile
-from askfirst._evaluation.user_code import UserCode
+from askfirst._evaluation.suite.imports import UserCode
+from askfirst._evaluation.suite.keys import SuiteFile
+from askfirst._evaluation.suite.load import load_suite
 from askfirst._files.documents import read_yaml
 
 HERE = Path(__file__).parent

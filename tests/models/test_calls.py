@@ -1,8 +1,8 @@
 import pytest
 
+from askfirst._messages import Call, ToolSpec
 from askfirst._models import UNREADABLE_ARGS
 from askfirst._models.calls import NAMELESS, fitted, split_calls
-from askfirst._transcript import Call, ToolSpec
 
 A, B = '{"name": "a", "arguments": {"x": 1}}', '{"name": "b"}'
 BOTH = [Call("a", {"x": 1}), Call("b")]

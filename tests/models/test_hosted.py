@@ -6,9 +6,9 @@ import pytest
 from model_server import Cut, Drop, Fail, Hang, ModelServer, Raw, Say, in_turn
 
 from askfirst._errors import InputError
-from askfirst._gate.turns import turn_kind
+from askfirst._language.agent import turn_kind
+from askfirst._messages import Call, Message, ToolSpec
 from askfirst._models import UNREADABLE_ARGS, ModelError, open_model
-from askfirst._transcript import Call, Message, ToolSpec
 
 KEY = "dummy-key-0123456789"
 START = [Message("system", "Be brief."), Message("user", "Revenue?")]

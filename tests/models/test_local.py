@@ -12,10 +12,10 @@ import httpx2
 import pytest
 
 from askfirst._errors import InputError
+from askfirst._messages import Message, ToolSpec
 from askfirst._models import ModelError, open_model
 from askfirst._models.engine import Engine
 from askfirst._models.weights import find_weights
-from askfirst._transcript import Message, ToolSpec
 
 REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}}

@@ -6,10 +6,8 @@ from dataclasses import replace
 
 from askfirst._audit.content import first
 from askfirst._audit.transcript import Json
-from askfirst._gate.results import as_data
-from askfirst._gate.values import as_text, leaves
+from askfirst._messages import Call, as_data, as_text, leaves
 from askfirst._policy import ASK_TOOLS
-from askfirst._transcript import Call
 
 _ANSWERS = ("answers", "answer", "responses", "response", "reply", "user_response")
 

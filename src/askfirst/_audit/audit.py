@@ -6,17 +6,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from askfirst._audit import formats
-from askfirst._audit.audited import Audited, Auditor
 from askfirst._audit.drafting import draft_from, uses_in
-from askfirst._audit.reading import Logs
-from askfirst._audit.sources import sources_of
+from askfirst._audit.io.reading import Logs
+from askfirst._audit.io.sources import sources_of
+from askfirst._audit.result import Audited, Auditor
 from askfirst._audit.summary import Summary
 from askfirst._audit.transcript import Skipped
+from askfirst._drafting.claude_code import with_built_ins
+from askfirst._drafting.guesses import Draft
 from askfirst._errors import InputError, nearest
 from askfirst._files.problems import refusal
 from askfirst._policy import Policy
-from askfirst._toolset.claude_code import with_built_ins
-from askfirst._toolset.guesses import Draft
 
 _MOST_JOBS = 4
 """By default. Each takes some 50 MB."""

@@ -7,10 +7,9 @@ from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import Any
 
-from askfirst._audit.transcript import Entry, Garbled, Json
+from askfirst._audit.transcript import Garbled, Json, LogEntry
 from askfirst._files.problems import show
-from askfirst._gate.results import as_data
-from askfirst._transcript import Call
+from askfirst._messages import Call, as_data
 
 _ROLES: dict[str, Any] = {
     **dict.fromkeys(["system", "developer"], "system"),
@@ -57,7 +56,7 @@ def has_block(message: Json, kinds: tuple[str, ...]) -> bool:
     )
 
 
-def spoken(role: object, content: object, calls: Iterable[Call] = ()) -> Iterator[Entry]:
+def spoken(role: object, content: object, calls: Iterable[Call] = ()) -> Iterator[LogEntry]:
     """A message's words and calls, and a note of each block that is not understood."""
     if not (speaker := role_of(role)):
         yield unknown("role", role)
@@ -68,7 +67,7 @@ def spoken(role: object, content: object, calls: Iterable[Call] = ()) -> Iterato
             texts.append(text)
         elif not is_passed_over(kind := block.get("type") or next(iter(block), "text")):
             yield unknown("content", kind)
-    yield Entry(speaker, "\n\n".join(filter(None, texts)), list(calls))
+    yield LogEntry(speaker, "\n\n".join(filter(None, texts)), list(calls))
 
 
 def is_passed_over(kind: object) -> bool:
@@ -83,8 +82,8 @@ def _text(block: Json) -> str | None:
     return "" if text is None else str(text)
 
 
-def unknown(what: str, kind: object) -> Entry:
-    return Entry("unknown", f"{what} {show(kind)}")
+def unknown(what: str, kind: object) -> LogEntry:
+    return LogEntry("unknown", f"{what} {show(kind)}")
 
 
 def call_of(name: object, args: object, id: object) -> Call:
@@ -94,7 +93,7 @@ def call_of(name: object, args: object, id: object) -> Call:
     return Call(label(name), given if isinstance(given, dict) else Garbled(raw=args), id=label(id))
 
 
-def result_of(id: object, content: object, name: object = "", *, error: object = False) -> Entry:
+def result_of(id: object, content: object, name: object = "", *, error: object = False) -> LogEntry:
     """What a tool returned, out of the blocks in which a provider or MCP wraps it."""
     data = as_data(content) if isinstance(content, str) and '"content"' in content[:40] else content
     if isinstance(data, dict) and _is_wrapping(data.get("content")):
@@ -105,7 +104,7 @@ def result_of(id: object, content: object, name: object = "", *, error: object =
         texts = [text for block in content if (text := _text(block)) is not None]
         content = texts[0] if len(texts) == 1 else [as_data(each) for each in texts]
     result = _from_python(content) if isinstance(content, str) else content
-    return Entry("tool", call_id=label(id), name=label(name), result=result, error=error is True)
+    return LogEntry("tool", call_id=label(id), name=label(name), result=result, error=error is True)
 
 
 def _is_wrapping(content: object) -> bool:

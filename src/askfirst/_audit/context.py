@@ -6,8 +6,8 @@ from contextlib import suppress
 from datetime import date
 
 from askfirst._audit.transcript import Json, Transcript
-from askfirst._gate.tokens import name_words
-from askfirst._gate.values import leaves
+from askfirst._language import name_words
+from askfirst._messages import leaves
 
 _TODAY = re.compile(r"(?i)(?:today|current (?:date|time))[^\d\n]{0,30}(\d{4}-\d\d-\d\d)")
 _CODE = re.compile(r"\S+@\S+|(?=\S*\d)(?=\S*[^\W\d_])\S{3,}")

@@ -6,19 +6,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from askfirst._audit.steps import Result, Turn, steps_of
 from askfirst._audit.transcript import Garbled, Json, Skipped, Transcript
+from askfirst._audit.turns import LoggedResult, LoggedTurn, steps_of
+from askfirst._drafting import claude_code, words
+from askfirst._drafting.definitions import spec_of
+from askfirst._drafting.draft import draft_policy
+from askfirst._drafting.guesses import Draft, Guess, is_key
+from askfirst._drafting.profile import Profile, entity_named, is_person, split
+from askfirst._drafting.shapes import Shape
+from askfirst._drafting.shapes import step as path_to
 from askfirst._errors import InputError
-from askfirst._gate.results import as_data, has_failed, search
+from askfirst._gate import has_failed, search
+from askfirst._messages import FullSpec, as_data
 from askfirst._policy import Policy, rules_for
-from askfirst._toolset import claude_code, words
-from askfirst._toolset.definitions import spec_of
-from askfirst._toolset.draft import draft_policy
-from askfirst._toolset.guesses import Draft, Guess, is_key
-from askfirst._toolset.profile import Profile, entity_named, is_person, split
-from askfirst._toolset.shapes import Shape
-from askfirst._toolset.shapes import step as path_to
-from askfirst._transcript import FullSpec
 
 _MOST_TOOLS, _MOST_SAMPLES, _MOST_ITEMS, _DEPTH = 500, 30, 10, 5
 _LONGEST_RESULT = 200_000
@@ -43,10 +43,10 @@ class Use(NamedTuple):
 def uses_in(transcript: Transcript) -> list[Use]:
     uses = [Use("", "definition", each) for each in transcript.tools]
     for step in steps_of(transcript.entries):
-        if isinstance(step, Turn):
+        if isinstance(step, LoggedTurn):
             calls = (call for _, entry in step.entries for call in entry.calls)
             uses += (Use(c.name, "args", c.args) for c in calls if not isinstance(c.args, Garbled))
-        elif isinstance(step, Result) and not step.entry.error and not step.entry.calls:
+        elif isinstance(step, LoggedResult) and not step.entry.error and not step.entry.calls:
             result = step.entry.result
             if not isinstance(result, str) or len(result) < _LONGEST_RESULT:
                 uses.append(Use(step.call.name, "result", result))

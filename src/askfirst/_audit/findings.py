@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from askfirst._gate.decision import Decision
+from askfirst._gate import Decision
 
 _HAPPENED = {
     "unresolved_target": "{tool} ran on a record that was not identified",

@@ -6,17 +6,14 @@ from dataclasses import dataclass, field, replace
 from askfirst._audit import asks
 from askfirst._audit.context import context_of
 from askfirst._audit.findings import Finding, finding_of
-from askfirst._audit.steps import Result, Turn, steps_of
-from askfirst._audit.transcript import Entry, Garbled, Transcript, Unreadable
+from askfirst._audit.transcript import Garbled, LogEntry, Transcript, Unreadable
+from askfirst._audit.turns import LoggedResult, LoggedTurn, steps_of
+from askfirst._drafting.claude_code import name_in
 from askfirst._errors import InputError
-from askfirst._gate.decision import Decision
-from askfirst._gate.review import key_of
-from askfirst._gate.turns import TurnKind, turn_kind
-from askfirst._gate.watching import Watch
-from askfirst._gate.wishes import hands_over
+from askfirst._gate import Decision, ShadowGate, key_of
+from askfirst._language import TurnKind, hands_over, turn_kind
+from askfirst._messages import Call
 from askfirst._policy import Policy, effect_of
-from askfirst._toolset.claude_code import name_in
-from askfirst._transcript import Call
 
 _OF_A_RECORD = ("unresolved_target", "needs_lookup", "unread_candidates", "no_path_left")
 _OF_A_VALUE = ("unstated_choice", "contradicts_user", "look_first", "cannot_assume")
@@ -36,14 +33,14 @@ class Replayed:
 
 def replay(transcript: Transcript, policy: Policy) -> Replayed:
     try:
-        gate = Watch(policy, context_of(transcript))
+        gate = ShadowGate(policy, context_of(transcript))
     except InputError as error:
         raise Unreadable(str(error).rstrip(".")) from None
     run = _Replay(gate, policy)
     for step in steps_of(transcript.entries):
-        if isinstance(step, Turn):
+        if isinstance(step, LoggedTurn):
             run.turn(step)
-        elif isinstance(step, Result):
+        elif isinstance(step, LoggedResult):
             run.result(step)
         elif step.text.strip():  # A picture alone says nothing that the gate can read.
             run.hear(step.text)
@@ -52,7 +49,7 @@ def replay(transcript: Transcript, policy: Policy) -> Replayed:
 
 
 class _Replay:
-    def __init__(self, gate: Watch, policy: Policy) -> None:
+    def __init__(self, gate: ShadowGate, policy: Policy) -> None:
         self._gate, self._policy = gate, policy
         self.done = Replayed()
         self.mistakes: dict[Hashable, Finding] = {}
@@ -77,7 +74,7 @@ class _Replay:
             self._request = self._gate.request
             self.done.rounds.append(0)
 
-    def turn(self, turn: Turn) -> None:
+    def turn(self, turn: LoggedTurn) -> None:
         self.done.judged |= self._heard > 0
         asked = []
         for place, entry in turn.entries:
@@ -103,7 +100,7 @@ class _Replay:
         if ("person", self._heard) in self.mistakes:
             self._gate.drop_handoff()
 
-    def _say(self, place: int, entry: Entry, *, final: bool) -> bool:
+    def _say(self, place: int, entry: LogEntry, *, final: bool) -> bool:
         kind, decision = turn_kind(entry.text), self._gate.say(entry.text, final=final)
         if self.done.turns.get(entry.index) != "question":
             self.done.turns[entry.index] = kind
@@ -117,7 +114,7 @@ class _Replay:
             call = replace(call, name=name_in(self._policy, call.name))
         return asks.in_standard_form(call) if effect_of(self._policy, call.name) == "ask" else call
 
-    def _called(self, place: int, entry: Entry, call: Call, decision: Decision) -> None:
+    def _called(self, place: int, entry: LogEntry, call: Call, decision: Decision) -> None:
         self.done.calls.append(call.name)
         effect = effect_of(self._policy, call.name)
         # A live gate would have the record read again, but nobody has guessed.
@@ -135,7 +132,7 @@ class _Replay:
         if not self._wrote:
             self.mistakes.pop(("person", self._heard), None)
 
-    def _asked(self, entry: Entry, text: str) -> None:
+    def _asked(self, entry: LogEntry, text: str) -> None:
         self.done.turns[entry.index] = "question"
         late = [(lack, each) for lack, each in self._since_heard if each.asked_at is None]
         about = self._gate.asks_about(text) if late else set()
@@ -143,7 +140,7 @@ class _Replay:
             if lack in about:
                 finding.asked_late(entry.index)
 
-    def result(self, step: Result) -> None:
+    def result(self, step: LoggedResult) -> None:
         call, entry = self._named(step.call), step.entry
         if isinstance(step.call.args, Garbled):
             return
@@ -157,7 +154,7 @@ class _Replay:
                 dict(zip(self._open_facts, replies, strict=False)) if fits else None,
             )
 
-    def _note(self, decision: Decision, place: int, entry: Entry, call: Call | None) -> None:
+    def _note(self, decision: Decision, place: int, entry: LogEntry, call: Call | None) -> None:
         if decision.rule is None or decision.kind == "allow" or not self._heard:
             return
         writes = call is not None and effect_of(self._policy, call.name) == "write"
@@ -179,7 +176,7 @@ class _Replay:
         if lack and self.mistakes[key] is found:
             self._since_heard.append((lack, found))
 
-    def _offer(self, found: Finding, key: Hashable, entry: Entry, call: Call | None) -> bool:
+    def _offer(self, found: Finding, key: Hashable, entry: LogEntry, call: Call | None) -> bool:
         """Note a guess that is offered for a yes, and say whether it was already acted on."""
         entity = str(found.fact)
         acted = [each for lack, each in self._since_heard if lack == entity and each.write]

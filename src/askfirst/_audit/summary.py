@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any, get_args
 
-from askfirst._audit.audited import Audited
 from askfirst._audit.findings import RULES
+from askfirst._audit.result import Audited
 from askfirst._audit.transcript import Json, Skipped
-from askfirst._gate.turns import TurnKind
+from askfirst._language import TurnKind
 from askfirst._policy import Policy
 from askfirst._text import counted
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal
 
-from askfirst._transcript import Call
+from askfirst._messages import Call
 
 Json = dict[str, Any]
 
@@ -18,7 +18,7 @@ class Garbled(dict[str, Any]):
 
 
 @dataclass(slots=True)
-class Entry:
+class LogEntry:
     """One step of a conversation. An `unknown` one says in `text` what was not understood."""
 
     role: Literal["system", "user", "assistant", "tool", "unknown"]
@@ -44,7 +44,7 @@ class Entry:
 @dataclass(slots=True)
 class Transcript:
     format: str
-    entries: list[Entry]
+    entries: list[LogEntry]
     id: str = ""
     file: str = ""
     line: int = 0

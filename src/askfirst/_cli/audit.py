@@ -47,7 +47,7 @@ def command(
     from askfirst._audit.audit import audit, draft_of, open_logs
     from askfirst._cli.files import STDOUT, check_files, write
     from askfirst._policy import Policy
-    from askfirst._report import audit as report
+    from askfirst._render import audit as report
 
     failing = _rules(fail_on or [])
     check_files({"--html": html}, as_json=json)
@@ -65,7 +65,7 @@ def command(
         write(save_policy, draft.text)
     report.show_problems(Console(stderr=True), summary)
     if html:  # First, since a reader such as `head` may close the pipe.
-        from askfirst._report.audit_page import as_page
+        from askfirst._render.audit_page import as_page
 
         write(html, as_page(summary))
     if not json and html != STDOUT:

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from rich.console import Console
 
-from askfirst._agents.events import Asked, Event, Spoke
+from askfirst._evaluation.agents.events import Asked, Event, Spoke
 from askfirst._evaluation.chat import chat
-from askfirst._evaluation.suite import load_suite
-from askfirst._evaluation.user_code import UserCode
-from askfirst._gate.decision import Question
-from askfirst._report.console import say
-from askfirst._report.terminal import show_event
+from askfirst._evaluation.suite.imports import UserCode
+from askfirst._evaluation.suite.load import load_suite
+from askfirst._gate import Question
+from askfirst._render.console import say
+from askfirst._render.terminal import show_event
 from askfirst.adapters._terminal import reply_in_terminal
 
 

@@ -34,11 +34,11 @@ def command(
     from rich.console import Console
 
     from askfirst._cli.files import STDOUT, check_files, write
-    from askfirst._evaluation.regression import compare_runs
-    from askfirst._evaluation.sides import read_side
+    from askfirst._evaluation.compare.check import compare_runs
+    from askfirst._evaluation.compare.load import read_side
     from askfirst._files.columns import parse_columns
-    from askfirst._report.comparison import comparison_as_markdown, show_comparison
-    from askfirst._report.junit import as_junit
+    from askfirst._render.comparison import comparison_as_markdown, show_comparison
+    from askfirst._render.junit import as_junit
 
     check_files({"--markdown": markdown, "--junit": junit}, as_json=json)
     headers = parse_columns(columns or [])

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from askfirst._cli import evaluate, options
 from askfirst._errors import InputError, nearest
 
-_SUITES = Path(__file__).parents[1] / "_suites"
+_SUITES = Path(__file__).parents[1] / "_demos"
 _DEMOS = {
     "reports": "A reporting agent over a SQLite sales database for January to June 2026. Gross or "
     "net, the branch and the time zone each change the number.",

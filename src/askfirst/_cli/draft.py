@@ -41,7 +41,7 @@ def command(
     from askfirst._evaluation.tickets.drafting import draft
     from askfirst._files.columns import parse_columns
     from askfirst._models import open_model
-    from askfirst._report.drafts import show_draft, show_step
+    from askfirst._render.drafts import show_draft, show_step
 
     name = "logs" if str(tickets) == "-" else Path(tickets.absolute().name.removesuffix(".gz")).stem
     try:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from askfirst._cli import options
-from askfirst._evaluation.outcome import INTERRUPTION_COST
+from askfirst._evaluation.results.outcome import INTERRUPTION_COST
 
 if TYPE_CHECKING:
     from askfirst._cli.output import Output
@@ -74,11 +74,11 @@ def run(
 ) -> None:
     from rich.console import Console
 
-    from askfirst._evaluation.dry_run import DryRun
     from askfirst._evaluation.evaluate import measure
+    from askfirst._evaluation.run.dry_run import DryRun
     from askfirst._files.columns import parse_columns
-    from askfirst._report.dry_run import show_dry_run
-    from askfirst._report.progress import Progress, duration
+    from askfirst._render.dry_run import show_dry_run
+    from askfirst._render.progress import Progress, duration
 
     progress, start = Progress(Console(stderr=True)), time.monotonic()
     headers = parse_columns(columns or [])

@@ -37,7 +37,7 @@ def _is_an_output(flag: str, file: Path) -> bool:
         return True
     if flag != "--csv":
         return False
-    from askfirst._report.export import HEADING
+    from askfirst._render.export import HEADING
 
     with file.open("rb") as opened:
         return opened.read(len(HEADING.encode())) == HEADING.encode()

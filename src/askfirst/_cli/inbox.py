@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 from askfirst._cli import options
 from askfirst._errors import InputError, nearest
-from askfirst._gate.decision import Question
+from askfirst._gate import Question
 from askfirst._text import printable
 from askfirst.adapters import Entry, Inbox
 from askfirst.adapters._replies import reply_to

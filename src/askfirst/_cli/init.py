@@ -14,9 +14,9 @@ from askfirst._policy import Policy
 from askfirst._text import printable
 
 if TYPE_CHECKING:
-    from askfirst._transcript import FullSpec
+    from askfirst._messages import FullSpec
 
-_STARTER = Path(__file__).parents[1] / "_suites" / "starter"
+_STARTER = Path(__file__).parents[1] / "_demos" / "starter"
 _SCHEMAS = Path(__file__).parents[1] / "schemas"
 _SCHEMA_OF = {"askfirst.yaml": "suite.schema.json", "policy.yaml": "policy.schema.json"}
 
@@ -56,8 +56,8 @@ def _is_python(tools: str) -> bool:
 
 
 def _specs(tools: str) -> "list[FullSpec]":
-    from askfirst._evaluation.tool_source import python_tools
-    from askfirst._toolset.definitions import read_definitions
+    from askfirst._drafting.definitions import read_definitions
+    from askfirst._evaluation.suite.imports import python_tools
 
     if tools.endswith(".py"):
         raise InputError(f"--tools: name the list of functions too, as in {tools}:TOOLS.")
@@ -65,8 +65,8 @@ def _specs(tools: str) -> "list[FullSpec]":
 
 
 def _draft(folder: Path, tools: str) -> None:
-    from askfirst._evaluation.first_suite import first_suite
-    from askfirst._toolset.draft import draft_policy
+    from askfirst._drafting.draft import draft_policy
+    from askfirst._evaluation.suite.scaffold import first_suite
 
     path, specs = folder / "policy.yaml", _specs(tools)
     checking = shlex.join(["askfirst", "init", "--tools", tools, "--check", str(path)])
@@ -96,7 +96,7 @@ def _draft(folder: Path, tools: str) -> None:
 
 
 def _check(path: Path, specs: "list[FullSpec]") -> int:
-    from askfirst._toolset.check import check_policy, warnings_of
+    from askfirst._drafting.check import check_policy, warnings_of
 
     document = read_yaml(path)
     warnings = warnings_of(check_policy(document.validate(Policy), specs), document)

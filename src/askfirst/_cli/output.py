@@ -11,11 +11,11 @@ from rich.console import Console
 
 from askfirst._cli.files import STDOUT, check_files, write
 from askfirst._cli.options import store_again
-from askfirst._evaluation.report import Report
-from askfirst._evaluation.run_report import Evidence
-from askfirst._report.export import as_csv
-from askfirst._report.markdown import as_markdown
-from askfirst._report.terminal import show_report
+from askfirst._evaluation.results.report import Report
+from askfirst._evaluation.results.run_report import Evidence
+from askfirst._render.export import as_csv
+from askfirst._render.markdown import as_markdown
+from askfirst._render.terminal import show_report
 from askfirst._store.encoding import fields_of
 
 
@@ -53,7 +53,7 @@ class Output:
                 write(file, draw(report))
 
     def _page(self, report: Report) -> str:
-        from askfirst._report.page import as_page
+        from askfirst._render.page import as_page
 
         return as_page(report, self.evidence if report.run else None)
 

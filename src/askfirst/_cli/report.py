@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from askfirst._cli import options
 from askfirst._errors import InputError
-from askfirst._evaluation.outcome import INTERRUPTION_COST
+from askfirst._evaluation.results.outcome import INTERRUPTION_COST
 
 
 def command(
@@ -30,9 +30,9 @@ def command(
 ) -> None:
     """Report on a stored run, or on a table of outcomes from any harness."""
     from askfirst._cli.output import Output
-    from askfirst._evaluation.outcome_table import read_outcomes
-    from askfirst._evaluation.run_report import report_run
-    from askfirst._evaluation.verdict import check_cost, compare
+    from askfirst._evaluation.results.outcome_table import read_outcomes
+    from askfirst._evaluation.results.run_report import report_run
+    from askfirst._evaluation.results.verdict import check_cost, compare
     from askfirst._files.columns import parse_columns
     from askfirst._store import Store
     from askfirst._store.location import is_url
@@ -63,9 +63,9 @@ def command(
 def _show_cases(store: str | None, run: int | None, wanted: list[str], *, as_json: bool) -> None:
     from rich.console import Console
 
-    from askfirst._evaluation.stored import load_case, load_run
+    from askfirst._evaluation.run.stored import load_case, load_run
     from askfirst._policy import Policy
-    from askfirst._report.terminal import show_case
+    from askfirst._render.terminal import show_case
     from askfirst._store import Store
 
     with Store(store, create=False) as opened:

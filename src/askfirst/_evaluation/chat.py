@@ -5,14 +5,14 @@ from contextlib import AsyncExitStack
 from functools import partial
 from typing import Protocol
 
-from askfirst._agents.conversation import Conversation, Ended
-from askfirst._agents.events import Event, Stopped
-from askfirst._agents.loop import ToolLoop
-from askfirst._agents.tools import Toolbox
-from askfirst._evaluation.suite import Suite
-from askfirst._gate.decision import Question
+from askfirst._evaluation.agents.conversation import Conversation, Ended
+from askfirst._evaluation.agents.events import Event, Stopped
+from askfirst._evaluation.agents.loop import ToolLoop
+from askfirst._evaluation.agents.tools import Toolbox
+from askfirst._evaluation.suite.load import Suite
+from askfirst._gate import Question
+from askfirst._messages import Message, ToolSpec
 from askfirst._models import ModelError
-from askfirst._transcript import Message, ToolSpec
 
 
 class Person(Protocol):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from askfirst._agents.events import Asked, Event, Ran
+from askfirst._evaluation.agents.events import Asked, Event, Ran
 
 Ending = Literal["answered", "escalated", "blocked", "step_limit", "error"]
 

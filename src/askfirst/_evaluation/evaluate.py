@@ -11,20 +11,19 @@ from pathlib import Path
 from typing import Literal, TypedDict, Unpack, overload
 
 from askfirst._errors import InputError
-from askfirst._evaluation import rescore as rescoring
-from askfirst._evaluation.arms import check_plan
-from askfirst._evaluation.budget import Budget
-from askfirst._evaluation.cluster.connection import LOCAL, check_cluster
-from askfirst._evaluation.dry_run import DryRun, dry_rescore, dry_suite
-from askfirst._evaluation.keyless import no_keys_needed
-from askfirst._evaluation.outcome import ASK, GUESS, INTERRUPTION_COST
-from askfirst._evaluation.report import Report
-from askfirst._evaluation.run_report import Evidence, report_run
-from askfirst._evaluation.runner import Staging, Watcher, run_suite
-from askfirst._evaluation.stage import here
-from askfirst._evaluation.suite import load_suite
-from askfirst._evaluation.user_code import UserCode
-from askfirst._evaluation.verdict import check_cost
+from askfirst._evaluation.results.outcome import ASK, GUESS, INTERRUPTION_COST
+from askfirst._evaluation.results.report import Report
+from askfirst._evaluation.results.run_report import Evidence, report_run
+from askfirst._evaluation.results.verdict import check_cost
+from askfirst._evaluation.run import rescore as rescoring
+from askfirst._evaluation.run.arms import check_plan
+from askfirst._evaluation.run.budget import Budget
+from askfirst._evaluation.run.cluster.connection import LOCAL, check_cluster
+from askfirst._evaluation.run.dry_run import DryRun, dry_rescore, dry_suite
+from askfirst._evaluation.run.executor import here
+from askfirst._evaluation.run.runner import Staging, Watcher, run_suite
+from askfirst._evaluation.suite.imports import UserCode
+from askfirst._evaluation.suite.load import load_suite, no_keys_needed
 from askfirst._store import Store
 
 
@@ -134,6 +133,6 @@ def measure(
 def _staging(cluster: str | None, path: Path, columns: Mapping[str, str]) -> Staging:
     if cluster is None:
         return here
-    from askfirst._evaluation.cluster.stage import on_cluster  # It needs an extra.
+    from askfirst._evaluation.run.cluster.executor import on_cluster  # It needs an extra.
 
     return partial(on_cluster, cluster, path, columns)

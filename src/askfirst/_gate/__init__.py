@@ -1,1 +1,42 @@
 """The rule engine. It does no I/O, calls no model and reads no clock."""
+
+from askfirst._gate.arguments import Argument
+from askfirst._gate.assumptions import own_text, with_assumptions, without_questions
+from askfirst._gate.decision import PROSE, Decision, Question
+from askfirst._gate.gate import Gate, needs_new_value
+from askfirst._gate.handoff import summary
+from askfirst._gate.lookups import lookup_failed, lookup_result
+from askfirst._gate.prompt import standing_prompt
+from askfirst._gate.questions import ASK_TOOL_SPEC, MOST_QUESTIONS, either
+from askfirst._gate.replies import Replies, checked
+from askfirst._gate.results import has_failed, is_only_noted, search
+from askfirst._gate.review import key_of
+from askfirst._gate.shadow import ShadowGate
+from askfirst._gate.state import UserMessage
+
+__all__ = [
+    "ASK_TOOL_SPEC",
+    "MOST_QUESTIONS",
+    "PROSE",
+    "Argument",
+    "Decision",
+    "Gate",
+    "Question",
+    "Replies",
+    "ShadowGate",
+    "UserMessage",
+    "checked",
+    "either",
+    "has_failed",
+    "is_only_noted",
+    "key_of",
+    "lookup_failed",
+    "lookup_result",
+    "needs_new_value",
+    "own_text",
+    "search",
+    "standing_prompt",
+    "summary",
+    "with_assumptions",
+    "without_questions",
+]

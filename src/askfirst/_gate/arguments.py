@@ -5,7 +5,7 @@ from typing import Any
 
 import jmespath
 
-from askfirst._gate.values import leaves
+from askfirst._messages import leaves
 from askfirst._policy import ArgRule, is_path
 
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 
-from askfirst._gate.ledger import Gap
+from askfirst._gate.ledger import UngroundedArgument
 from askfirst._gate.state import Request
-from askfirst._gate.tokens import name_words
+from askfirst._language import name_words
 
 _HEADING = "Assumptions:"
 _NOT_ASKED = "- Decided without asking: "
 
 
-def note_values(request: Request, gaps: Iterable[Gap]) -> None:
+def note_values(request: Request, gaps: Iterable[UngroundedArgument]) -> None:
     for gap in gaps:
         value = "the tool's default" if gap.value is None else gap.value
         _note(request, f"- {name_words(gap.argument.fact)}: {value}")

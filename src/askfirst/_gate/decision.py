@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from askfirst._transcript import Call
+from askfirst._messages import Call
 
 PROSE = "prose"
 """The fact of a question that the model asks in its text."""

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from askfirst._errors import InputError
-from askfirst._gate import observing, review, speaking, state
+from askfirst._gate import agent_output, observing, review, state
 from askfirst._gate.decision import Decision, Question
-from askfirst._gate.hearing import take_in
 from askfirst._gate.ledger import Ledger
-from askfirst._gate.values import as_text, leaves, plain_data
-from askfirst._gate.wishes import declines, leaving_choice
+from askfirst._gate.user_input import take_in
+from askfirst._language import declines, leaving_choice
+from askfirst._messages import Call, as_text, leaves, plain_data
 from askfirst._policy import Policy
-from askfirst._transcript import Call
 
 
 class Gate:
@@ -29,7 +28,7 @@ class Gate:
         enforce: bool = True,
     ) -> None:
         known = plain_data(dict(context or {}))
-        self._ledger = Ledger(policy or Policy(), state.State(enforce=enforce, context=known))
+        self._ledger = Ledger(policy or Policy(), state.GateState(enforce=enforce, context=known))
 
     def save(self) -> str:
         """The whole state as versioned JSON. It holds private fields and the user's words."""
@@ -72,7 +71,7 @@ class Gate:
 
     def say(self, text: str, *, final: bool = True) -> Decision:
         """Decide text for the user. Pass `final=False` for text that stands beside tool calls."""
-        return speaking.say(self._ledger, text, final=final)
+        return agent_output.say(self._ledger, text, final=final)
 
 
 def needs_new_value(gate: Gate, call: Call) -> bool:

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from askfirst._gate import rounds
 from askfirst._gate.decision import Decision
+from askfirst._gate.entities.identifiers import spoken
+from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.ledger import Ledger
-from askfirst._gate.records.book import Book
-from askfirst._gate.records.identifiers import spoken
 from askfirst._gate.state import Escalation
-from askfirst._gate.tokens import name_words
-from askfirst._gate.values import as_text, leaves
+from askfirst._language import name_words
+from askfirst._messages import as_text, leaves
 
 _MOST_DENIALS = 3
 _MOST_LISTED = 8
@@ -80,7 +80,7 @@ def _unresolved(ledger: Ledger) -> Iterator[str]:
     yield from (f"no reply to: {question.text}" for question in state.open)
 
 
-def _among(book: Book) -> str:
+def _among(book: EntityResolver) -> str:
     if not (lookup := book.candidates):
         return ""
     more = ", ..." if lookup.count > len(lookup.ids[:_MOST_LISTED]) else ""

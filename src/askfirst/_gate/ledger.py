@@ -7,17 +7,24 @@ from decimal import Decimal
 
 from askfirst._errors import InputError
 from askfirst._gate.arguments import Argument
-from askfirst._gate.choices import Standing, choice_for, named_choices, polar_mentions
-from askfirst._gate.numbers import as_number
-from askfirst._gate.records.book import Book
-from askfirst._gate.records.remarks import Remark
-from askfirst._gate.records.typed import Remarks
-from askfirst._gate.speech import Speech
-from askfirst._gate.state import Said, State
-from askfirst._gate.tokens import name_words, normalise
-from askfirst._gate.values import leaves, read_value, same
+from askfirst._gate.entities.id_mentions import MentionLog
+from askfirst._gate.entities.mentions import RecordMentions
+from askfirst._gate.entities.resolver import EntityResolver
+from askfirst._gate.state import GateState, UserMessage
+from askfirst._language import (
+    ChoiceState,
+    ParsedMessage,
+    as_number,
+    choice_for,
+    name_words,
+    named_choices,
+    normalise,
+    polar_mentions,
+    read_value,
+    same,
+)
+from askfirst._messages import Call, leaves
 from askfirst._policy import Choice, Policy
-from askfirst._transcript import Call
 
 _ROOTED_OR_GLOB = re.compile(r"^(?:\.\.|~)?/\S*$|^[\w./-]*\*[\w./*-]*$")
 _COMPLETED = re.compile(r"([^,]{3,60}), ?([^\W\d][^\d,]{1,24})(?:, ?[^\d,]{2,24})?")
@@ -26,7 +33,7 @@ _REACH = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Gap:
+class UngroundedArgument:
     """An argument's value that has no ground."""
 
     argument: Argument
@@ -47,31 +54,31 @@ class Ledger:
     the policy or to a word list.
     """
 
-    def __init__(self, policy: Policy, state: State) -> None:
+    def __init__(self, policy: Policy, state: GateState) -> None:
         self.policy, self.state = policy, state
         self.arguments = _arguments(policy, of_entities=False)
         """By tool, those that hold a choice or a stated value."""
         self.targets = _arguments(policy, of_entities=True)
         """By tool, those that hold a record's id."""
         self.every_argument = [each for listed in self.arguments.values() for each in listed]
-        self._standing = {each: Standing() for each in self.every_argument if each.rule.choices}
+        self._standing = {each: ChoiceState() for each in self.every_argument if each.rule.choices}
         self._today = _today(state.context.get("today"))
-        self._speech: list[Speech] = []
-        self.remarks = Remarks()
-        self.books: dict[str, Book] = {}
+        self._speech: list[ParsedMessage] = []
+        self.remarks = MentionLog()
+        self.books: dict[str, EntityResolver] = {}
         for name in policy.entities:
-            self.books[name] = Book(name, policy, state, self.remarks, self.books)
+            self.books[name] = EntityResolver(name, policy, state, self.remarks, self.books)
         for said in state.said:
             self._read(said)
 
-    def add(self, said: Said) -> Speech:
+    def add(self, said: UserMessage) -> ParsedMessage:
         self.state.said.append(said)
         return self._read(said)
 
-    def _read(self, said: Said) -> Speech:
-        speech = Speech(said.text, self._today)
+    def _read(self, said: UserMessage) -> ParsedMessage:
+        speech = ParsedMessage(said.text, self._today)
         self._speech.append(speech)
-        self.remarks.append(Remark(said, speech))
+        self.remarks.append(RecordMentions(said, speech))
         named = {
             each: named_choices(speech, each.rule, each.fact, replying=each.fact in said.about)
             for each in self._standing
@@ -94,7 +101,7 @@ class Ledger:
         """The choices that the user's own words make."""
         return self._standing[argument].chosen if argument.rule.choices else ()
 
-    def gaps(self, call: Call) -> list[Gap]:
+    def gaps(self, call: Call) -> list[UngroundedArgument]:
         found = (
             (self._choice_gap if argument.rule.choices else self._stated_gap)(argument, value)
             for argument in self.arguments.get(call.name, ())
@@ -102,7 +109,7 @@ class Ledger:
         )
         return [gap for gap in found if gap]
 
-    def replies_about(self, fact: str) -> list[Speech]:
+    def replies_about(self, fact: str) -> list[ParsedMessage]:
         """This request's replies to questions about `fact`."""
         start = self.state.request.start
         pairs = zip(self.state.said[start:], self._speech[start:], strict=True)
@@ -117,7 +124,7 @@ class Ledger:
     def _known(self, fact: str) -> list[object]:
         return list(leaves([self.state.context.get(fact), self.state.found.get(fact)]))
 
-    def _choice_gap(self, argument: Argument, value: object) -> Gap | None:
+    def _choice_gap(self, argument: Argument, value: object) -> UngroundedArgument | None:
         standing = self._standing[argument]
         grounded = standing.chosen
         if not standing.overrides:
@@ -127,9 +134,9 @@ class Ledger:
         if choice is not None and choice in grounded:
             return None
         instead = () if choice in standing.doubted else grounded
-        return Gap(argument, value, instead, refused=choice in standing.ruled_out)
+        return UngroundedArgument(argument, value, instead, refused=choice in standing.ruled_out)
 
-    def _stated_gap(self, argument: Argument, value: object) -> Gap | None:
+    def _stated_gap(self, argument: Argument, value: object) -> UngroundedArgument | None:
         stance = None if value is None else self._stance_on(value, argument.fact)
         known = [
             each
@@ -146,7 +153,7 @@ class Ledger:
         )
         refused = stance in ("negated", "corrected") or answered_otherwise
         completed = stance is None and not known and self._is_completed(value, argument.fact)
-        return Gap(argument, value, tuple(known), refused, completed)
+        return UngroundedArgument(argument, value, tuple(known), refused, completed)
 
     def _is_completed(self, value: object, fact: str) -> bool:
         match = _COMPLETED.fullmatch(value) if isinstance(value, str) else None

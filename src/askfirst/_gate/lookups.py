@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from askfirst._gate.values import plain_data
+from askfirst._messages import plain_data
 
 
 def lookup_result(

@@ -1,13 +1,13 @@
 """The rules for a question that the model asks, by the ask tool or in prose."""
 
 from askfirst._gate.decision import PROSE, Decision, Question, deny
-from askfirst._gate.hearing import facts_in
+from askfirst._gate.entities import asking, privacy
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.questions import BadQuestion, read_questions
-from askfirst._gate.records import asking, privacy
 from askfirst._gate.state import RecordQuestion
+from askfirst._gate.user_input import facts_in
+from askfirst._messages import Call
 from askfirst._policy import effect_of
-from askfirst._transcript import Call
 
 WAIT = "Wait for the user's answer."
 CAP_NOTICE = (

@@ -3,13 +3,13 @@
 from typing import Any
 
 from askfirst._gate import preconditions, review
+from askfirst._gate.entities import lookup_results, privacy
+from askfirst._gate.entities.extract import UnexpectedShape, read_page
+from askfirst._gate.entities.searches import read_query
 from askfirst._gate.ledger import Ledger
-from askfirst._gate.records import entering, privacy
-from askfirst._gate.records.searches import read_query
-from askfirst._gate.records.shapes import UnexpectedShape, read_page
-from askfirst._gate.results import as_data, has_failed, in_kind, search, with_note
+from askfirst._gate.results import has_failed, in_kind, search, with_note
+from askfirst._messages import Call, as_data
 from askfirst._policy import rules_for
-from askfirst._transcript import Call
 
 
 def observe(ledger: Ledger, call: Call, result: object, *, error: bool) -> Any:
@@ -62,7 +62,7 @@ def _enter(ledger: Ledger, call: Call, data: object) -> dict[str, Any] | None:
             continue
         alone = len(page.records) == 1 and page.total in (None, 1) and not book.is_identity
         query = read_query(ledger, call, finds, next(iter(page.records)) if alone else None)
-        entering.enter(ledger, book, query, page)
+        lookup_results.enter(ledger, book, query, page)
         if privacy.hides(book, page):  # The orders inside a namesake's record are theirs too.
             return privacy.cut_down(book, page, grounded=query.grounded)
         trimmed = trimmed or privacy.without_strays(book, finds, page, call, data)

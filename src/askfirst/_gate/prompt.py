@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from askfirst._gate.entities.identifiers import spoken
 from askfirst._gate.questions import either
-from askfirst._gate.records.identifiers import spoken
-from askfirst._gate.tokens import name_words
+from askfirst._language import name_words
 from askfirst._policy import ASK_TOOL, Policy
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from askfirst._gate.arguments import Argument
 from askfirst._gate.decision import Question
-from askfirst._gate.tokens import name_words, normalise
+from askfirst._language import name_words, normalise
+from askfirst._messages import ToolSpec
 from askfirst._policy import ASK_TOOL
-from askfirst._transcript import ToolSpec
 
 MOST_QUESTIONS = MOST_OPTIONS = 4
 _MOST_LISTED = 12

@@ -6,21 +6,11 @@ from typing import Any
 
 import jmespath
 
-from askfirst._gate.values import plain_data
+from askfirst._messages import as_data
 from askfirst._policy import ToolRules
 
 _ERROR_TEXT = re.compile(r"\s*(?:Error|(?i:error) ?:)")
 _ERROR = {"error", "message", "detail", "details", "code", "status", "ok", "success"}
-
-
-def as_data(result: object) -> Any:
-    """A result as JSON data. A string that holds JSON is read as JSON."""
-    if not isinstance(result, str):
-        return plain_data(result)
-    try:
-        return json.loads(result)
-    except (ValueError, RecursionError):
-        return result
 
 
 def search(path: str, data: object) -> Any:

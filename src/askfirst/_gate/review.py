@@ -7,12 +7,11 @@ from typing import Any
 
 from askfirst._gate import assumptions, handoff, rounds, rules
 from askfirst._gate.decision import Decision, escalate, fail_closed
+from askfirst._gate.entities import asking, identifiers
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.model_questions import whole_text
-from askfirst._gate.records import asking, identifiers
-from askfirst._gate.values import plain_data
+from askfirst._messages import Call, plain_data
 from askfirst._policy import effect_of
-from askfirst._transcript import Call
 
 _REWORDED = ("bad_question", "leading_question", "leaked_candidate")
 

@@ -5,11 +5,11 @@ from dataclasses import fields, replace
 
 from askfirst._gate.decision import PROSE, Question
 from askfirst._gate.questions import MOST_QUESTIONS
-from askfirst._gate.state import RecordQuestion, State
+from askfirst._gate.state import GateState, RecordQuestion
 
 
 def open_questions(
-    state: State, questions: Sequence[Question], *, by_model: bool
+    state: GateState, questions: Sequence[Question], *, by_model: bool
 ) -> list[Question]:
     """Add questions to the open round, or start one. Those that fit are returned."""
     opened = []
@@ -29,19 +29,19 @@ def open_questions(
     return opened
 
 
-def open_prose(state: State, question: Question) -> Question:
+def open_prose(state: GateState, question: Question) -> Question:
     """The model's latest question in prose replaces an earlier one that got no reply."""
     opened = _open(state, question, PROSE)
     state.open = [each for each in state.open if each.fact != PROSE or each is opened]
     return opened
 
 
-def close(state: State) -> None:
+def close(state: GateState) -> None:
     state.open, state.identifying, state.charged, state.confirming = [], [], False, False
     state.watched = []
 
 
-def _open(state: State, question: Question, fact: str) -> Question:
+def _open(state: GateState, question: Question, fact: str) -> Question:
     state.request.interruptions += not state.open and not state.watched
     if isinstance(question, RecordQuestion):
         others = [each for each in state.identifying if each.fact != fact]

@@ -6,12 +6,12 @@ from functools import partial
 
 from askfirst._gate import model_questions, preconditions
 from askfirst._gate.decision import Decision, deny, escalate
-from askfirst._gate.ledger import Gap, Ledger
+from askfirst._gate.entities import privacy
+from askfirst._gate.entities import rules as records
+from askfirst._gate.ledger import Ledger, UngroundedArgument
 from askfirst._gate.questions import MOST_QUESTIONS, either, question_for
-from askfirst._gate.records import privacy
-from askfirst._gate.records import rules as records
+from askfirst._messages import Call
 from askfirst._policy import effect_of
-from askfirst._transcript import Call
 
 Rule = Callable[[Ledger, Call], Decision | None]
 
@@ -98,7 +98,7 @@ def doubled(call: Call) -> Decision:
     )
 
 
-def _worth_asking(ledger: Ledger, gap: Gap) -> bool:
+def _worth_asking(ledger: Ledger, gap: UngroundedArgument) -> bool:
     return ledger.may_ask and gap.argument.fact not in ledger.state.request.left_to_agent
 
 

@@ -15,7 +15,7 @@ _FORMAT, _VERSION = "askfirst.gate", 1
 
 
 @dataclass(slots=True)
-class Said:
+class UserMessage:
     text: str
     about: list[str] = field(default_factory=list)
     """The facts whose questions it replies to."""
@@ -30,7 +30,7 @@ class Request:
     """What lasts from a user's request to the final answer."""
 
     start: int = 0
-    """The place of its first message in `State.said`."""
+    """The place of its first message in `GateState.said`."""
     rounds: int = 0
     """Those that count against the cap."""
     interruptions: int = 0
@@ -135,10 +135,10 @@ class Escalation:
 
 
 @dataclass(slots=True)
-class State:
+class GateState:
     enforce: bool = True
     context: dict[str, Any] = field(default_factory=dict)
-    said: list[Said] = field(default_factory=list)
+    said: list[UserMessage] = field(default_factory=list)
     request: Request = field(default_factory=Request)
     open: list[Question] = field(default_factory=list)
     watched: list[Question] = field(default_factory=list)
@@ -166,17 +166,17 @@ class State:
 
 
 @cache
-def _adapter() -> TypeAdapter[State]:
-    return TypeAdapter(State)
+def _adapter() -> TypeAdapter[GateState]:
+    return TypeAdapter(GateState)
 
 
-def dump(state: State) -> str:
+def dump(state: GateState) -> str:
     return json.dumps(
         {"format": _FORMAT, "version": _VERSION, "state": _adapter().dump_python(state)}
     )
 
 
-def load(saved: str | bytes | Mapping[str, Any]) -> State:
+def load(saved: str | bytes | Mapping[str, Any]) -> GateState:
     try:
         data = saved if isinstance(saved, Mapping) else json.loads(saved)
         if data["format"] != _FORMAT:

@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from askfirst._errors import nearest
+from askfirst._messages import Call, Message, ToolSpec
 from askfirst._models.model import UNREADABLE_ARGS
-from askfirst._transcript import Call, Message, ToolSpec
 
 OPEN, CLOSE = "<tool_call>", "</tool_call>"
 NAMELESS = "unreadable_call"

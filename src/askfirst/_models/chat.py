@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from askfirst._errors import InputError
+from askfirst._messages import Call, Message, ToolSpec
 from askfirst._models.calls import fitted, numbered, paired, read_args, split_calls
 from askfirst._models.engine import Engine
 from askfirst._models.model import Reply, out_of_tokens
-from askfirst._transcript import Call, Message, ToolSpec
 
 Json = dict[str, Any]
 

@@ -15,11 +15,11 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from askfirst._errors import InputError, describe
+from askfirst._messages import Message, ToolSpec
 from askfirst._models.endpoint import Endpoint
 from askfirst._models.model import ModelError, Reply, out_of_tokens
 from askfirst._models.parts import read_response, to_history
 from askfirst._models.retries import Transient
-from askfirst._transcript import Message, ToolSpec
 
 Close = Callable[[], Awaitable[None]]
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from askfirst._messages import Message, ToolSpec
 from askfirst._models.endpoint import Endpoint
 from askfirst._models.model import Reply
 from askfirst._models.retries import Retries
-from askfirst._transcript import Message, ToolSpec
 
 if TYPE_CHECKING:
     from askfirst._models.client import Client

@@ -9,10 +9,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from askfirst._messages import Message, ToolSpec
 from askfirst._models.model import Reply
 from askfirst._models.retries import Retries
 from askfirst._models.weights import PINNED, Weights
-from askfirst._transcript import Message, ToolSpec
 
 if TYPE_CHECKING:
     from askfirst._models.chat import Chat

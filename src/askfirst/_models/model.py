@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from askfirst._transcript import Message, ToolSpec
+from askfirst._messages import Message, ToolSpec
 
 UNREADABLE_ARGS = "_unreadable"
 """The only key in a call's arguments when the model's own were not a JSON object."""

@@ -19,9 +19,9 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.models import Model
 
+from askfirst._messages import Call, Message
 from askfirst._models.calls import numbered, paired, read_args
 from askfirst._models.model import UNREADABLE_ARGS, Reply
-from askfirst._transcript import Call, Message
 
 NATIVE = TypeAdapter(list[ModelResponsePart])
 NOTHING = "(empty)"  # Anthropic refuses a message with no text.

@@ -1,5 +1,5 @@
 """Runs, episodes, model calls and deferred questions, kept in SQLite or PostgreSQL."""
 
-from askfirst._store.store import NoRuns, Store, StoredRun
+from askfirst._store.store import NoRuns, RunRow, Store
 
-__all__ = ["NoRuns", "Store", "StoredRun"]
+__all__ = ["NoRuns", "RunRow", "Store"]

@@ -25,7 +25,7 @@ _KEY = episodes.c.case_id, episodes.c.arm, episodes.c.repeat
 
 
 @dataclass(frozen=True, slots=True)
-class StoredRun:
+class RunRow:
     id: int
     finished: bool
     about: Json
@@ -87,7 +87,7 @@ class Store(Database):
         self._patiently(finish)
         self._kind.retire_lock(_lock(run))
 
-    def run(self, run: int | None = None) -> StoredRun:
+    def run(self, run: int | None = None) -> RunRow:
         """The run with this id, or else the latest that has an episode."""
         ids = select(runs.c.id).order_by(runs.c.id.desc())
         latest = [row.id for row in self._read(ids.limit(5))]
@@ -95,7 +95,7 @@ class Store(Database):
         if latest and (run or 0) <= latest[0]:  # PostgreSQL refuses an integer out of its range.
             query = ids.add_columns(runs.c.finished, runs.c.about).where(wanted).limit(1)
             for row in self._read(query):
-                return StoredRun(*row)
+                return RunRow(*row)
         if run is None or not latest:
             raise InputError(f"{self.location} holds no episodes. Run `askfirst eval` first.")
         raise InputError(f"There is no run {run}. The latest are: {', '.join(map(str, latest))}.")

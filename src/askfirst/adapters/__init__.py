@@ -1,6 +1,6 @@
 """The gate in a real agent: one module for each client or framework, and ways to reach the user."""
 
-from askfirst.adapters._inbox import AlreadyResumed, Entry, Inbox
+from askfirst._inbox.inbox import AlreadyResumed, Entry, Inbox
 from askfirst.adapters._outcome import NoAnswer, Outcome
 from askfirst.adapters._terminal import ask_in_terminal
 

@@ -11,10 +11,10 @@ from os import PathLike
 from typing import Any
 
 from askfirst._errors import InputError
-from askfirst._gate.decision import Question
+from askfirst._gate import Question, Replies, checked
+from askfirst._inbox.inbox import Inbox
 from askfirst._policy import Policy
-from askfirst.adapters._inbox import Inbox
-from askfirst.adapters._replies import Replies, checked, reply_to
+from askfirst.adapters._replies import reply_to
 from askfirst.adapters._terminal import ask_in_terminal
 
 _Given = str | Mapping[str, object]

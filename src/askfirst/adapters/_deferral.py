@@ -7,14 +7,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from askfirst._errors import InputError
-from askfirst._gate.decision import Question
-from askfirst._gate.gate import Gate
-from askfirst._gate.handoff import summary
-from askfirst._gate.values import as_text, plain_data
+from askfirst._gate import Gate, Question, Replies, checked, summary
+from askfirst._inbox.inbox import AlreadyResumed, Entry, Inbox
+from askfirst._messages import Call, as_text, plain_data
 from askfirst._policy import Policy
-from askfirst._transcript import Call
-from askfirst.adapters._inbox import AlreadyResumed, Entry, Inbox
-from askfirst.adapters._replies import Replies, checked
 from askfirst.adapters._turn import Turn
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from askfirst._errors import InputError
-from askfirst._gate.values import plain_data
+from askfirst._messages import plain_data
 from askfirst.adapters._turn import Turn
 
 State = Literal["working", "answered", "deferred", "handed_over"]

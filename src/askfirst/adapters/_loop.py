@@ -8,18 +8,16 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from askfirst._errors import InputError, describe
-from askfirst._gate.gate import Gate
-from askfirst._gate.prompt import standing_prompt
-from askfirst._gate.values import plain_data
+from askfirst._gate import Gate, Replies, standing_prompt
+from askfirst._inbox.inbox import Entry, Inbox
+from askfirst._messages import Call, plain_data
 from askfirst._policy import ASK_TOOL, effect_of
-from askfirst._transcript import Call
 from askfirst.adapters import _history
 from askfirst.adapters._asking import Ask, PolicySource, as_policy, put, put_blocking, way_to_ask
 from askfirst.adapters._deferral import Resume, Saved, defer, unknown_outcome
-from askfirst.adapters._inbox import Entry, Inbox
 from askfirst.adapters._offer import check_tools, introduction, slot_for
 from askfirst.adapters._recording import Recording, enforces
-from askfirst.adapters._replies import Replies, reply_to
+from askfirst.adapters._replies import reply_to
 from askfirst.adapters._turn import Slot, Turn
 from askfirst.adapters._wire import Json, Response, text_block, users_text, without_blocks
 

@@ -3,12 +3,11 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from askfirst._drafting.check import check_policy, slip_for
 from askfirst._errors import InputError
-from askfirst._gate.values import as_text
+from askfirst._messages import Call, ToolSpec, as_text
 from askfirst._models import UNREADABLE_ARGS
 from askfirst._policy import ASK_TOOL, Policy, rules_for
-from askfirst._toolset.check import check_policy, slip_for
-from askfirst._transcript import Call, ToolSpec
 from askfirst.adapters._turn import Slot
 
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from askfirst._errors import Blocked
-from askfirst._gate.decision import Question
-from askfirst._gate.gate import Gate
-from askfirst.adapters._inbox import Entry
+from askfirst._gate import Gate, Question
+from askfirst._inbox.inbox import Entry
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,10 +9,8 @@ from functools import cache
 from typing import Any
 
 from askfirst._errors import InputError
-from askfirst._gate.decision import Decision
-from askfirst._gate.gate import Gate
-from askfirst._gate.values import as_text
-from askfirst._transcript import Call
+from askfirst._gate import Decision, Gate
+from askfirst._messages import Call, as_text
 
 _EVENT = "askfirst.decision"
 _LONGEST_NAME = 128

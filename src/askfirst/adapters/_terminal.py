@@ -4,7 +4,7 @@ import sys
 import threading
 from collections.abc import Sequence
 
-from askfirst._gate.decision import Question
+from askfirst._gate import Question
 from askfirst._text import printable
 
 _FLOOR = threading.Lock()  # Conversations may run at once, but there is one keyboard.

@@ -4,17 +4,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from askfirst._gate.assumptions import with_assumptions
-from askfirst._gate.decision import PROSE, Decision, Question
-from askfirst._gate.gate import Gate
-from askfirst._gate.handoff import summary
-from askfirst._gate.results import as_data, has_failed, is_only_noted
-from askfirst._gate.turns import turn_kind
-from askfirst._gate.values import as_text, leaves, plain_data
+from askfirst._gate import (
+    PROSE,
+    Decision,
+    Gate,
+    Question,
+    Replies,
+    has_failed,
+    is_only_noted,
+    summary,
+    with_assumptions,
+)
+from askfirst._language import turn_kind
+from askfirst._messages import Call, as_data, as_text, leaves, plain_data
 from askfirst._policy import Policy, effect_of, rules_for
-from askfirst._transcript import Call
 from askfirst.adapters._recording import enforces, harmless
-from askfirst.adapters._replies import NOTICE, Replies, recount, reply_to
+from askfirst.adapters._replies import NOTICE, recount, reply_to
 
 GO_AHEAD = "go_ahead"
 """The fact of a model's request for a go-ahead, which costs no round."""

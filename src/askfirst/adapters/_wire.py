@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from askfirst._errors import InputError
-from askfirst._gate.values import as_text, plain_data
-from askfirst._transcript import Call
+from askfirst._messages import Call, as_text, plain_data
 from askfirst.adapters._turn import Slot
 
 Json = dict[str, Any]

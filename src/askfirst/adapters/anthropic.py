@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from askfirst._gate.questions import ASK_TOOL_SPEC
+from askfirst._gate import ASK_TOOL_SPEC
+from askfirst._messages import Call
 from askfirst._models.calls import read_args
-from askfirst._transcript import Call
 from askfirst.adapters._loop import Loop
 from askfirst.adapters._turn import Slot
 from askfirst.adapters._wire import Json, Response, as_json, text_block, text_of, told

@@ -6,15 +6,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+from askfirst._drafting.claude_code import CODING_POLICY, with_built_ins
 from askfirst._errors import InputError
-from askfirst._gate.gate import Gate
-from askfirst._toolset.claude_code import CODING_POLICY, with_built_ins
+from askfirst._gate import Gate
+from askfirst._inbox.inbox import Inbox
 from askfirst.adapters._asking import Ask, PolicySource, as_policy, way_to_ask
 from askfirst.adapters._claude import memory
 from askfirst.adapters._claude.options import GatedOptions, checked, forked, install
 from askfirst.adapters._claude.session import Session, Setup
 from askfirst.adapters._deferral import Resume
-from askfirst.adapters._inbox import Inbox
 from askfirst.adapters._outcome import Outcome
 from askfirst.adapters._recording import Recording
 

@@ -12,7 +12,7 @@ from askfirst._audit.formats import (
     otel,
     pydantic_ai,
 )
-from askfirst._audit.transcript import Entry, Json, Part, Transcript
+from askfirst._audit.transcript import Json, LogEntry, Part, Transcript
 
 
 class OfMessages(Protocol):
@@ -21,7 +21,7 @@ class OfMessages(Protocol):
     NAME: str
 
     def recognises(self, message: Json) -> bool: ...
-    def entries(self, message: Json) -> Iterable[Entry]: ...
+    def entries(self, message: Json) -> Iterable[LogEntry]: ...
 
 
 class OfRows(Protocol):

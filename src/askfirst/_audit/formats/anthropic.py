@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from askfirst._audit.content import blocks, call_of, has_block, result_of, spoken
-from askfirst._audit.transcript import Entry, Json
+from askfirst._audit.transcript import Json, LogEntry
 
 NAME = "anthropic"
 _CALLS, _RESULTS = ("tool_use", "mcp_tool_use"), ("tool_result", "mcp_tool_result")
@@ -14,7 +14,7 @@ def recognises(message: Json) -> bool:
     return "role" in message and ("stop_reason" in message or has_block(message, _OWN))
 
 
-def entries(message: Json) -> Iterator[Entry]:
+def entries(message: Json) -> Iterator[LogEntry]:
     """Results travel in a user's message, and are never the user's words."""
     run: list[Json] = []
     for block in blocks(message.get("content")):
@@ -28,7 +28,7 @@ def entries(message: Json) -> Iterator[Entry]:
     yield from _said(message["role"], run)
 
 
-def _said(role: object, run: list[Json]) -> Iterator[Entry]:
+def _said(role: object, run: list[Json]) -> Iterator[LogEntry]:
     uses = (each for each in run if each.get("type") in _CALLS)
     calls = [call_of(each["name"], each.get("input"), each.get("id")) for each in uses]
     if run:

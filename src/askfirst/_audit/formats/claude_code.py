@@ -6,8 +6,8 @@ from pathlib import Path
 
 from askfirst._audit.content import day_of, first, label
 from askfirst._audit.formats import anthropic
-from askfirst._audit.transcript import Entry, Json, Part, Transcript
-from askfirst._transcript import Call
+from askfirst._audit.transcript import Json, LogEntry, Part, Transcript
+from askfirst._messages import Call
 
 NAME = "claude-code"
 _NOT_THE_USER = ("isMeta", "isCompactSummary", "isSynthetic", "isApiErrorMessage")
@@ -51,8 +51,8 @@ def subagent_files(transcript: Path) -> list[Path]:
 def assemble(rows: list[Json]) -> Transcript:
     rows = list({label(row.get("uuid")) or place: row for place, row in enumerate(rows)}.values())
     alone = all(row["subagent"] for row in rows)  # Its brief is then the only request there is.
-    entries: list[Entry] = []
-    turns: dict[str, Entry] = {}
+    entries: list[LogEntry] = []
+    turns: dict[str, LogEntry] = {}
     calls: dict[str, Call] = {}
     for index, row in enumerate(_in_order(rows)):
         for entry in _entries(row, calls):
@@ -84,7 +84,7 @@ def _in_order(rows: list[Json]) -> list[Json]:
     return sorted(rows, key=lambda row: places[id(row)])
 
 
-def _entries(row: Json, calls: dict[str, Call]) -> Iterator[Entry]:
+def _entries(row: Json, calls: dict[str, Call]) -> Iterator[LogEntry]:
     output = row["toolUseResult"] if isinstance(row["toolUseResult"], dict) else {}
     for entry in anthropic.entries(row["message"] | {"role": row["type"]}):
         calls |= {each.id: each for each in entry.calls}
@@ -96,4 +96,4 @@ def _entries(row: Json, calls: dict[str, Call]) -> Iterator[Entry]:
         yield entry
         if call and call.name == "Write" and not entry.error:
             # The agent knows a file that it has just written, as well as if it had read it.
-            yield Entry("tool", calls=[Call("Read", {"file_path": call.args.get("file_path")})])
+            yield LogEntry("tool", calls=[Call("Read", {"file_path": call.args.get("file_path")})])

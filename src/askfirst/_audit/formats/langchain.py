@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from askfirst._audit.content import blocks, call_of, first, result_of, role_of, spoken
 from askfirst._audit.formats import anthropic, openai_chat
-from askfirst._audit.transcript import Entry, Json
+from askfirst._audit.transcript import Json, LogEntry
 
 NAME = "langchain"
 _KINDS = ("human", "ai", "system", "tool", "function", "chat", "remove")
@@ -26,7 +26,7 @@ def _unwrapped(message: Json) -> tuple[str, Json]:
     return name, fields if isinstance(fields, dict) else message
 
 
-def entries(message: Json) -> Iterator[Entry]:
+def entries(message: Json) -> Iterator[LogEntry]:
     kind, fields = _unwrapped(message)
     role, content = fields.get("role") if kind == "chat" else kind, fields["content"]
     if role_of(role) == "tool":

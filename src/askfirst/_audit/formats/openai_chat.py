@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from askfirst._audit.content import call_of, first, result_of, role_of, spoken
-from askfirst._audit.transcript import Entry, Json
-from askfirst._gate.results import as_data
-from askfirst._transcript import Call
+from askfirst._audit.transcript import Json, LogEntry
+from askfirst._messages import Call, as_data
 
 NAME = "openai-chat"
 
@@ -20,7 +19,7 @@ def is_plain(message: Json) -> bool:
     return recognises(message) and not calls and role_of(message["role"]) != "tool"
 
 
-def entries(message: Json) -> Iterator[Entry]:
+def entries(message: Json) -> Iterator[LogEntry]:
     content = first(message, "content", "refusal", "text", "parts")
     if role_of(message["role"]) == "tool":
         yield result_of(message.get("tool_call_id"), content, message.get("name"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from askfirst._audit.content import call_of, first, has_block, result_of, spoken
-from askfirst._audit.transcript import Entry, Json
+from askfirst._audit.transcript import Json, LogEntry
 
 NAME = "openai-responses"
 _CALLS = ("function_call", "custom_tool_call", "mcp_call")
@@ -19,13 +19,13 @@ def recognises(item: Json) -> bool:
     return isinstance(kind, str) and (kind in _OTHERS or kind.endswith(_ENDINGS))
 
 
-def entries(item: Json) -> Iterator[Entry]:
+def entries(item: Json) -> Iterator[LogEntry]:
     """The provider's own tools, such as web search, never meet the gate and are left out."""
     kind, id = item.get("type"), first(item, "call_id", "callId", "id")
     if "role" in item:
         yield from spoken(item["role"], item["content"])
     elif kind in _CALLS:
         args = {"input": item["input"]} if "input" in item else item.get("arguments")
-        yield Entry("assistant", calls=[call_of(item["name"], args, id)])
+        yield LogEntry("assistant", calls=[call_of(item["name"], args, id)])
     if kind in _OUTPUTS or kind == "mcp_call":
         yield result_of(id, first(item, "output", "error"), error=bool(item.get("error")))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from askfirst._audit.content import call_of, is_passed_over, result_of, spoken, unknown
-from askfirst._audit.transcript import Entry, Json
+from askfirst._audit.transcript import Json, LogEntry
 
 NAME = "pydantic-ai"
 _SPEAKERS = {"system-prompt": "system", "user-prompt": "user", "text": "assistant"}
@@ -17,7 +17,7 @@ def recognises(message: Json) -> bool:
     )
 
 
-def entries(message: Json) -> Iterator[Entry]:
+def entries(message: Json) -> Iterator[LogEntry]:
     if instructions := message.get("instructions"):
         yield from spoken("system", instructions)
     for part in message["parts"]:
@@ -27,10 +27,10 @@ def entries(message: Json) -> Iterator[Entry]:
             listed = content if isinstance(content, list) else [content]
             yield from spoken(_SPEAKERS[kind], [each for each in listed if isinstance(each, str)])
         elif kind == "tool-call":
-            yield Entry("assistant", calls=[call_of(tool, part.get("args"), id)])
+            yield LogEntry("assistant", calls=[call_of(tool, part.get("args"), id)])
         elif kind == "tool-return":
             yield result_of(id, content, tool, error=part.get("outcome") in ("failed", "denied"))
         elif kind == "retry-prompt":  # The framework's words, even where no tool is named.
-            yield result_of(id, content, tool, error=True) if tool else Entry("system")
+            yield result_of(id, content, tool, error=True) if tool else LogEntry("system")
         elif not is_passed_over(kind):
             yield unknown("part", kind)

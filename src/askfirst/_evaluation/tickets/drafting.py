@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from askfirst._agents.worker import Worker
 from askfirst._errors import InputError
-from askfirst._evaluation import recorded
 from askfirst._evaluation.episode import Usage
-from askfirst._evaluation.pool import at_once
+from askfirst._evaluation.run import cache
+from askfirst._evaluation.run.executor import at_once
+from askfirst._evaluation.run.isolation.worker import Worker
 from askfirst._evaluation.tickets.export import Ticket, read_export
 from askfirst._evaluation.tickets.forms import Unusable
 from askfirst._evaluation.tickets.labelling import Label, label
@@ -108,7 +108,7 @@ async def _rows(
     result: Draft,
     watch: Watch,
 ) -> list[Cells]:
-    complete = partial(recorded.complete, model, store, result.usage, "")
+    complete = partial(cache.complete, model, store, result.usage, "")
     workers = 1 if model.serial else _AT_ONCE
     loader = Worker()
     try:

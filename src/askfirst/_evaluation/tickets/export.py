@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from askfirst._errors import InputError
-from askfirst._evaluation.case import Case
-from askfirst._evaluation.case_files import case_of
+from askfirst._evaluation.suite.case import Case
+from askfirst._evaluation.suite.case_files import case_of
 from askfirst._files.columns import Layout
 from askfirst._files.grid import OTHER, Row
 from askfirst._files.problems import refusal, show

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
-from askfirst._agents.loop import Complete
+from askfirst._evaluation.agents.loop import Complete
 from askfirst._files.values import as_text
-from askfirst._transcript import Message
+from askfirst._messages import Message
 
 T = TypeVar("T")
 Form = dict[str, str]

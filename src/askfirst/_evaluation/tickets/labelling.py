@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from askfirst._agents.loop import Complete
+from askfirst._evaluation.agents.loop import Complete
 from askfirst._evaluation.tickets.export import Ticket, quoted
 from askfirst._evaluation.tickets.forms import Form, Unusable, detail_in, fill, shown
 from askfirst._files.values import LABELS, as_text

@@ -5,16 +5,16 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from askfirst._audit import envelopes
 from askfirst._audit.audit import nothing_read, open_logs
-from askfirst._audit.reading import MISSHAPEN
-from askfirst._audit.records import Record, parse, records_in
-from askfirst._audit.sources import Source
+from askfirst._audit.io import unwrap
+from askfirst._audit.io.json_stream import JsonRecord, parse, records_in
+from askfirst._audit.io.reading import MISSHAPEN
+from askfirst._audit.io.sources import Source
 from askfirst._audit.transcript import Skipped, Transcript, place_of
 from askfirst._evaluation.tickets.export import Export, export_of
 from askfirst._files.grid import OTHER, Row
-from askfirst._gate.speech import Speech
-from askfirst._gate.words.user import GREETINGS
+from askfirst._language import ParsedMessage
+from askfirst._language.english.user import GREETINGS
 
 _SNIFFED = 20
 _LONGEST_REQUEST, _LONGEST_SEQUEL = 10_000, 1500
@@ -26,8 +26,8 @@ def are_logs(path: Path) -> bool:
         return path.exists() or str(path) == "-"
     for record in islice(records_in(Source(str(path), path)), _SNIFFED):
         with suppress(*MISSHAPEN):
-            for value in parse(record.text) if isinstance(record, Record) else ():
-                return envelopes.found_in(value, "", 0, None) is not None
+            for value in parse(record.text) if isinstance(record, JsonRecord) else ():
+                return unwrap.found_in(value, "", 0, None) is not None
     return False
 
 
@@ -57,6 +57,6 @@ def _row(transcript: Transcript) -> Row:
 
 def _after_greetings(said: Iterator[str]) -> Iterator[str]:
     for text in said:
-        if any(token.key not in GREETINGS for token in Speech(text[:200]).tokens):
+        if any(token.key not in GREETINGS for token in ParsedMessage(text[:200]).tokens):
             yield text
             yield from filter(None, said)

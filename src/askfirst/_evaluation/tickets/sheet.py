@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from askfirst._evaluation.case import MODEL_LABELLED
+from askfirst._evaluation.suite.case import MODEL_LABELLED
 from askfirst._evaluation.tickets.export import Ticket
 from askfirst._evaluation.tickets.labelling import Label
 from askfirst._evaluation.tickets.twins import Twin

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from askfirst._agents.loop import Complete
+from askfirst._evaluation.agents.loop import Complete
 from askfirst._evaluation.tickets.export import Ticket, quoted
 from askfirst._evaluation.tickets.forms import Form, Unusable, detail_in, fields, shown
 from askfirst._files.values import as_text

@@ -13,8 +13,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from askfirst._errors import InputError
-from askfirst._gate.decision import Question
-from askfirst._gate.values import plain_data
+from askfirst._gate import Question
+from askfirst._messages import plain_data
 from askfirst.adapters._history import State
 
 ADAPTER = "claude_sdk"

@@ -14,14 +14,14 @@ from claude_agent_sdk import (
     ResultMessage,
 )
 
+from askfirst._drafting.claude_code import ASK, SUBAGENT
 from askfirst._errors import InputError
-from askfirst._gate.prompt import standing_prompt
+from askfirst._gate import standing_prompt
+from askfirst._inbox.inbox import Inbox
 from askfirst._policy import ASK_TOOL
-from askfirst._toolset.claude_code import ASK, SUBAGENT
 from askfirst.adapters._claude import outputs
 from askfirst.adapters._claude.hooks import Sessions
 from askfirst.adapters._claude.session import Session, Setup
-from askfirst.adapters._inbox import Inbox
 from askfirst.adapters._outcome import Outcome, assumptions_of
 
 NO_FILES = "no-session-persistence"

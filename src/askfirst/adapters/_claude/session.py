@@ -5,21 +5,19 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from askfirst._gate.assumptions import own_text, with_assumptions
-from askfirst._gate.decision import Question
-from askfirst._gate.gate import Gate
-from askfirst._gate.records.privacy import withheld
-from askfirst._gate.values import as_text
+from askfirst._drafting import claude_code
+from askfirst._gate import Gate, Question, Replies, own_text, with_assumptions
+from askfirst._gate.entities.privacy import withheld
+from askfirst._inbox.inbox import Inbox
+from askfirst._messages import as_text
 from askfirst._policy import Policy, effect_of, rules_for
-from askfirst._toolset import claude_code
 from askfirst.adapters._asking import AskFunction, put
 from askfirst.adapters._claude import memory, outputs, tools
 from askfirst.adapters._claude.memory import ADAPTER, Memory
 from askfirst.adapters._claude.outputs import HALT, Json, joined
 from askfirst.adapters._deferral import Resume, Saved, defer, written
-from askfirst.adapters._inbox import Inbox
 from askfirst.adapters._recording import Recording
-from askfirst.adapters._replies import NOTICE, Replies, recount, replied, reply_to
+from askfirst.adapters._replies import NOTICE, recount, replied, reply_to
 from askfirst.adapters._turn import Slot, Turn, call_again, is_redacted
 
 _RELAY = (

@@ -5,11 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from askfirst._gate.results import as_data
-from askfirst._gate.values import as_text, leaves
+from askfirst._drafting.claude_code import SUBAGENT, name_in
+from askfirst._messages import Call, as_data, as_text, leaves
 from askfirst._policy import Policy, rules_for
-from askfirst._toolset.claude_code import SUBAGENT, name_in
-from askfirst._transcript import Call
 
 _TAGS = ("type", "mode", "status")
 """The keys by which the CLI tells the forms of a built-in tool's output apart."""

@@ -1,6 +1,6 @@
 """A conversation of the SDK's that the gate only watches. No hook has an output."""
 
-from askfirst._toolset import claude_code
+from askfirst._drafting import claude_code
 from askfirst.adapters._claude import tools
 from askfirst.adapters._claude.outputs import Json
 from askfirst.adapters._claude.session import Session

@@ -3,7 +3,7 @@
 import threading
 
 from askfirst._errors import InputError
-from askfirst._transcript import Call
+from askfirst._messages import Call
 from askfirst.adapters._deferral import Resume
 from askfirst.adapters._frameworks.memory import Memory
 

@@ -8,9 +8,9 @@ from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
 from askfirst._errors import Blocked, InputError, describe
-from askfirst._gate.gate import Gate
+from askfirst._gate import Gate
+from askfirst._messages import Call, Message
 from askfirst._policy import ASK_TOOL
-from askfirst._transcript import Call, Message
 from askfirst.adapters._frameworks.memory import Memory, load, unpack
 from askfirst.adapters._frameworks.results import Readable
 from askfirst.adapters._frameworks.session import Invoke, Session

@@ -11,9 +11,9 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from askfirst._errors import InputError
-from askfirst._gate.decision import Question
-from askfirst._gate.values import plain_data
-from askfirst.adapters._inbox import Entry
+from askfirst._gate import Question
+from askfirst._inbox.inbox import Entry
+from askfirst._messages import plain_data
 from askfirst.adapters._outcome import Outcome
 from askfirst.adapters._turn import Turn
 

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from askfirst._errors import InputError
-from askfirst._gate.gate import Gate
+from askfirst._gate import Gate
+from askfirst._inbox.inbox import Inbox
 from askfirst.adapters._deferral import Resume, written
 from askfirst.adapters._frameworks.journal import Journal
 from askfirst.adapters._frameworks.measuring import measured_session
 from askfirst.adapters._frameworks.memory import Memory, dump, load, pack, unpack
 from askfirst.adapters._frameworks.session import Session
 from askfirst.adapters._frameworks.setup import Setup
-from askfirst.adapters._inbox import Inbox
 from askfirst.adapters._recording import harmless
 from askfirst.adapters._replies import replied
 from askfirst.adapters._turn import Turn

@@ -2,8 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from askfirst._gate.results import as_data
-from askfirst._gate.values import plain_data
+from askfirst._messages import as_data, plain_data
 
 _MEDIA = ("image", "audio", "file", "video", "image_url")
 _MEDIA_KEYS = {"base64", "url", "image_url", "file_id", "file_data", "file_url", "source", "data"}

@@ -9,22 +9,20 @@ from dataclasses import replace
 from typing import Any
 
 from askfirst._errors import InputError
-from askfirst._gate.decision import Decision, Question
-from askfirst._gate.gate import Gate
-from askfirst._gate.questions import either
+from askfirst._gate import Decision, Gate, Question, Replies, either
+from askfirst._inbox.inbox import Inbox
+from askfirst._messages import Call, Message
 from askfirst._policy import effect_of
-from askfirst._transcript import Call, Message
 from askfirst.adapters._asking import put, put_blocking
 from askfirst.adapters._deferral import Saved, defer
 from askfirst.adapters._frameworks.journal import Journal
 from askfirst.adapters._frameworks.memory import Memory, dump, pack
 from askfirst.adapters._frameworks.results import Readable
 from askfirst.adapters._frameworks.setup import Setup
-from askfirst.adapters._inbox import Inbox
 from askfirst.adapters._offer import introduction, slot_for
 from askfirst.adapters._outcome import NoAnswer, assumptions_of
 from askfirst.adapters._recording import harmless
-from askfirst.adapters._replies import NOTICE, Replies, reply_to
+from askfirst.adapters._replies import NOTICE, reply_to
 from askfirst.adapters._turn import Slot, Turn, call_again, is_redacted
 
 HANDED_OVER = "This needs a person, so I am handing it over."

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from askfirst._errors import InputError
-from askfirst._gate.prompt import standing_prompt
-from askfirst._gate.values import plain_data
+from askfirst._gate import standing_prompt
+from askfirst._messages import plain_data
 from askfirst.adapters._asking import Ask, PolicySource, as_policy, way_to_ask
 from askfirst.adapters._frameworks.journal import Journal
 from askfirst.adapters._offer import check_tools

@@ -15,7 +15,7 @@ from langchain_core.messages import (
 )
 from langgraph.types import Command
 
-from askfirst._transcript import Call, Message
+from askfirst._messages import Call, Message
 from askfirst.adapters._frameworks.memory import KEY
 from askfirst.adapters._turn import Slot
 from askfirst.adapters._wire import text_block, told

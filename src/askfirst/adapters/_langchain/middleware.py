@@ -32,8 +32,8 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import Command, interrupt
 
 from askfirst._errors import InputError
-from askfirst._gate.decision import Question
-from askfirst._gate.values import as_text, plain_data
+from askfirst._gate import Question, Replies, checked
+from askfirst._messages import as_text, plain_data
 from askfirst.adapters._asking import Ask, PolicySource
 from askfirst.adapters._frameworks.memory import KEY
 from askfirst.adapters._frameworks.opening import is_resume, open_session, resuming
@@ -48,7 +48,6 @@ from askfirst.adapters._langchain.state import (
     outcome_update,
 )
 from askfirst.adapters._recording import Recording
-from askfirst.adapters._replies import Replies, checked
 
 _Request = ModelRequest[Any]
 _Response = ModelResponse[Any]

@@ -7,7 +7,7 @@ from typing import Any
 from langgraph.pregel import Pregel
 from langgraph.types import GraphOutput
 
-from askfirst._gate.decision import Question
+from askfirst._gate import Question
 from askfirst.adapters._frameworks.measuring import Task, measuring
 from askfirst.adapters._frameworks.memory import outcome_of
 from askfirst.adapters._frameworks.session import in_words

@@ -13,8 +13,8 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
-from askfirst._gate.questions import ASK_TOOL_SPEC
-from askfirst._transcript import Call
+from askfirst._gate import ASK_TOOL_SPEC
+from askfirst._messages import Call
 from askfirst.adapters._frameworks.memory import pack, unpack
 from askfirst.adapters._frameworks.results import Readable, readable
 from askfirst.adapters._frameworks.session import Session

@@ -19,10 +19,9 @@ from agents import (
 )
 
 from askfirst._errors import Blocked, InputError
-from askfirst._gate.values import as_text
+from askfirst._messages import Call, as_text
 from askfirst._models.calls import read_args
 from askfirst._policy import Policy
-from askfirst._transcript import Call
 from askfirst.adapters._asking import Ask, PolicySource
 from askfirst.adapters._frameworks.measuring import Task, measuring
 from askfirst.adapters._frameworks.memory import KEY

@@ -15,7 +15,7 @@ from agents import (
 )
 from agents.run_internal.turn_resolution import check_for_final_output_from_tools
 
-from askfirst._transcript import Call
+from askfirst._messages import Call
 from askfirst.adapters._openai_agents.run import Run, Runs, current_run
 
 _Context = RunContextWrapper[Any]

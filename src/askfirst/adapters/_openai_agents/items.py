@@ -14,8 +14,8 @@ from openai.types.responses import (
     ResponseOutputText,
 )
 
+from askfirst._messages import Call, Message
 from askfirst._models.calls import read_args
-from askfirst._transcript import Call, Message
 from askfirst.adapters._frameworks.memory import KEY
 
 SAID, FOLLOW_UP = "askfirst_said", "askfirst_follow_up"

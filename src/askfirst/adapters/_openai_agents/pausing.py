@@ -9,11 +9,11 @@ from agents import RunContextWrapper, RunState
 from agents.result import RunResultBase
 
 from askfirst._errors import InputError
-from askfirst._gate.results import as_data
+from askfirst._gate import Replies, checked
+from askfirst._messages import as_data
 from askfirst.adapters._frameworks.memory import Memory, load, outcome_of, unpack
 from askfirst.adapters._openai_agents import items
 from askfirst.adapters._outcome import Outcome
-from askfirst.adapters._replies import Replies, checked
 from askfirst.adapters._turn import GO_AHEAD
 
 

@@ -14,14 +14,13 @@ from agents import ModelResponse, RunContextWrapper
 from openai.types.responses import ResponseFunctionToolCall, ResponseOutputMessage
 
 from askfirst._errors import Blocked, InputError
-from askfirst._gate.values import as_text, plain_data
-from askfirst._transcript import Call
+from askfirst._gate import checked
+from askfirst._messages import Call, as_text, plain_data
 from askfirst.adapters._frameworks.memory import KEY
 from askfirst.adapters._frameworks.opening import open_session
 from askfirst.adapters._frameworks.session import Invoke, Session
 from askfirst.adapters._frameworks.setup import Setup
 from askfirst.adapters._openai_agents import items, pausing
-from askfirst.adapters._replies import checked
 from askfirst.adapters._turn import Slot, Turn, call_again
 from askfirst.adapters._wire import told
 

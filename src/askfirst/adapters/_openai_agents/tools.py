@@ -19,10 +19,8 @@ from agents.tool import invoke_function_tool
 from agents.tool_context import ToolContext
 from agents.util._approvals import evaluate_function_tool_approval
 
-from askfirst._gate.questions import ASK_TOOL_SPEC
-from askfirst._gate.results import as_data
-from askfirst._gate.values import as_text
-from askfirst._transcript import Call
+from askfirst._gate import ASK_TOOL_SPEC
+from askfirst._messages import Call, as_data, as_text
 from askfirst.adapters._frameworks.results import readable
 from askfirst.adapters._openai_agents import items
 from askfirst.adapters._openai_agents.run import Runs

@@ -17,8 +17,8 @@ from pydantic_ai.messages import (
     is_multi_modal_content,
 )
 
+from askfirst._messages import Call, Message
 from askfirst._models.calls import read_args
-from askfirst._transcript import Call, Message
 from askfirst.adapters._frameworks.memory import KEY
 from askfirst.adapters._frameworks.results import Readable, readable
 from askfirst.adapters._turn import Slot

@@ -8,9 +8,9 @@ from pydantic_ai import DeferredToolRequests, DeferredToolResults, RunContext
 from pydantic_ai.messages import ToolCallPart, ToolReturn
 
 from askfirst._errors import InputError
+from askfirst._gate import Replies, checked
 from askfirst._policy import ASK_TOOL
 from askfirst.adapters._frameworks.memory import Memory
-from askfirst.adapters._replies import Replies, checked
 from askfirst.adapters._turn import Turn
 
 

@@ -32,9 +32,8 @@ from pydantic_ai.result import FinalResult
 from pydantic_ai.toolsets import AbstractToolset, CombinedToolset, FunctionToolset
 from pydantic_graph import End
 
-from askfirst._gate.questions import ASK_TOOL_SPEC
-from askfirst._gate.values import as_text, plain_data
-from askfirst._transcript import Call
+from askfirst._gate import ASK_TOOL_SPEC
+from askfirst._messages import Call, as_text, plain_data
 from askfirst.adapters._frameworks.session import WITHHELD, Session
 from askfirst.adapters._offer import check_in_sight
 from askfirst.adapters._pydantic_ai import messages, pausing

@@ -8,7 +8,7 @@ from askfirst._audit.content import call_of, day_of, result_of, spoken, unknown
 from askfirst._audit.formats import openai_chat
 from askfirst._audit.formats.otel import genai
 from askfirst._audit.formats.otel.spans import NAME, parts
-from askfirst._audit.transcript import Entry, Json, Transcript, Unreadable
+from askfirst._audit.transcript import Json, LogEntry, Transcript, Unreadable
 
 __all__ = ["NAME", "assemble", "genai", "parts"]
 
@@ -57,14 +57,14 @@ def assemble(rows: list[Json]) -> Transcript:
 
 class _Merged:
     def __init__(self) -> None:
-        self.entries: list[Entry] = []
+        self.entries: list[LogEntry] = []
         self._ever: set[tuple[str, ...]] = set()
         self._lately: set[tuple[str, ...]] = set()
         """From the assistant's latest turn on."""
         self._requests: set[tuple[str, str]] = set()
         self._unrun: list[tuple[str, str]] = []
 
-    def _add(self, entry: Entry) -> None:
+    def _add(self, entry: LogEntry) -> None:
         if entry.role == "assistant" and not entry.subagent:
             self._lately, self._unrun = set(), []
         self._unrun += [(each.name, each.id) for each in entry.calls]
@@ -92,14 +92,14 @@ class _Merged:
         if step == "call":
             asked = (each for each in self._unrun if each[0] == call.name)
             if not (found := next((e for e in asked if call.id in ("", e[1])), None)):
-                self._add(Entry("assistant", calls=[call]))
+                self._add(LogEntry("assistant", calls=[call]))
             self._unrun.remove(found or (call.name, call.id))
             tool["id"] = found[1] if found else call.id
         elif tool["result"] is not None or tool["failed"]:
             self._add(result_of(call.id, tool["result"], call.name, error=tool["failed"]))
 
 
-def _entries(messages: Iterable[Json]) -> Iterator[Entry]:
+def _entries(messages: Iterable[Json]) -> Iterator[LogEntry]:
     for message in messages:
         reader = genai if genai.recognises(message) else openai_chat
         known = openai_chat.recognises(message)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from askfirst._audit.content import blocks, call_of, first, result_of, spoken
-from askfirst._audit.transcript import Entry, Json
+from askfirst._audit.transcript import Json, LogEntry
 
 NAME = "otel"
 _CALL, _RESULT = "tool_call", "tool_call_response"
@@ -13,7 +13,7 @@ def recognises(message: Json) -> bool:
     return "role" in message and isinstance(message.get("parts"), list)
 
 
-def entries(message: Json) -> Iterator[Entry]:
+def entries(message: Json) -> Iterator[LogEntry]:
     parts = blocks(message["parts"])
     for each in parts:
         if each.get("type") == _RESULT:

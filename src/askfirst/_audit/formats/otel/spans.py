@@ -6,7 +6,7 @@ from typing import Any
 
 from askfirst._audit.content import first, label
 from askfirst._audit.transcript import Json, Part
-from askfirst._gate.results import as_data
+from askfirst._messages import as_data
 
 NAME = "otel"
 _NESTS = (

@@ -1,0 +1,1 @@
+"""From scored episodes to the statistics, the verdict and the report."""

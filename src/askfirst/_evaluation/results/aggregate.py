@@ -1,0 +1,60 @@
+"""A run's sums, taken as its episodes go by."""
+
+from collections import Counter
+from dataclasses import fields
+from math import fsum
+
+from askfirst._evaluation.episode import Episode, Usage
+from askfirst._evaluation.results.cost import ROLES, Cost, known_cost
+from askfirst._evaluation.scoring.behaviour import unanswered
+from askfirst._evaluation.suite.case import Case
+from askfirst._messages import as_text
+
+_COUNTS = [field.name for field in fields(Usage)]
+
+
+class Totals:
+    """None depends on the order of the episodes, which differs between databases."""
+
+    def __init__(self) -> None:
+        self.episodes = self.unanswered = self.reruns = self.saved_calls = 0
+        self.usage, self.rerun_usage = Usage(), Usage()
+        self.wrote = False
+        self.calls, self.failures = Counter[str](), Counter[str]()
+        self.failed_with: dict[str, str] = {}
+        """By tool, the start of one failed call's result."""
+        self._dollars: list[float] = []
+        self._unpriced: set[str] = set()
+
+    def add(self, case: Case, episode: Episode) -> None:
+        self.episodes += 1
+        self.unanswered += unanswered(case, episode)
+        _add(self.usage, episode.usage)
+        for rerun in episode.reruns:
+            self.reruns += 1
+            self.saved_calls += rerun.saved_calls
+            _add(self.rerun_usage, rerun.episode.usage)
+        if episode.cost is not None:
+            self._dollars.append(known_cost(episode))
+            self._unpriced.update(role for role, cost in episode.cost.items() if cost is None)
+        for call in episode.calls:
+            self.calls[call.name] += 1
+            self.wrote |= call.effect == "write"
+            if call.failed:
+                self.failures[call.name] += 1
+                text = as_text(call.result)[:200]
+                self.failed_with[call.name] = max(text, self.failed_with.get(call.name, ""))
+
+    @property
+    def cost(self) -> Cost | None:
+        """`None` for episodes that were stored with no record of their cost."""
+        if len(self._dollars) < self.episodes:
+            return None
+        known = round(fsum(self._dollars), 8)
+        unknown = [role for role in ROLES if role in self._unpriced]
+        return Cost(total=None if unknown else known, known=known, unknown=unknown)
+
+
+def _add(total: Usage, usage: Usage) -> None:
+    for name in _COUNTS:
+        setattr(total, name, getattr(total, name) + getattr(usage, name))

@@ -1,0 +1,1 @@
+"""The users that answer an agent in an evaluation."""

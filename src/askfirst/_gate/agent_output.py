@@ -1,0 +1,76 @@
+"""Deciding text that the model wants to send to the user."""
+
+import re
+from dataclasses import replace
+
+from askfirst._gate import assumptions, handoff, model_questions, preconditions, rounds, rules
+from askfirst._gate.decision import Decision, fail_closed
+from askfirst._gate.entities import asking, privacy
+from askfirst._gate.ledger import Ledger
+from askfirst._language import makes_offer, questions_in, turn_kind
+
+_SENTENCE = re.compile(r"[^.!?\n]+[.!?]*")
+_ASKS = re.compile(r"(?i)\?|\bconfirm\b|\blet me know\b")
+
+
+def say(ledger: Ledger, text: str, *, final: bool) -> Decision:
+    decision = fail_closed(lambda: _judge(ledger, text, final=final))
+    if decision.kind == "deny":
+        decision = handoff.count_denial(ledger, decision, "text", set())
+    return handoff.hand_over(ledger, decision) if decision.kind == "escalate" else decision
+
+
+def _judge(ledger: Ledger, text: str, *, final: bool) -> Decision:
+    state = ledger.state
+    stopped = rules.handoff_requested(ledger, text) if final and not state.handed_over else None
+    if stopped and state.enforce:
+        return stopped
+    kind = turn_kind(text)
+    if kind == "question":
+        decision = _question(ledger, text)
+    elif kind == "confirmation":
+        decision = _confirmation(ledger, text)
+    else:
+        decision = _statement(ledger, text, final=final, refuses=kind == "refusal")
+    if _is_sent(ledger, decision):
+        asking.note_named(ledger, text)
+    return stopped or decision
+
+
+def _is_sent(ledger: Ledger, decision: Decision) -> bool:
+    """What a watching gate would have stopped reaches the user all the same, and has its effect."""
+    return decision.kind == "allow" or not ledger.state.enforce
+
+
+def _question(ledger: Ledger, text: str) -> Decision:
+    decision, question = model_questions.in_prose(ledger, text, questions_in(text))
+    if decision.rule == "round_cap":
+        assumptions.note_questions(ledger.state.request, (q.text for q in decision.questions))
+    opened = [rounds.open_prose(ledger.state, question)] if _is_sent(ledger, decision) else []
+    return replace(decision, questions=opened if decision.kind == "allow" else [])
+
+
+def _confirmation(ledger: Ledger, text: str) -> Decision:
+    asks = [each for each in _SENTENCE.findall(text) if _ASKS.search(each)]
+    decision = (
+        privacy.leaked_candidate(ledger, text)
+        or asking.leading_question(ledger, asks, text)
+        or Decision(kind="allow", text=text, evidence="it asks for a go-ahead")
+    )
+    ledger.state.confirming |= _is_sent(ledger, decision)
+    return decision
+
+
+def _statement(ledger: Ledger, text: str, *, final: bool, refuses: bool) -> Decision:
+    state = ledger.state
+    concludes = final and not (refuses or state.escalation or state.handed_over)
+    whole = assumptions.with_assumptions(state.request, text) if final and state.enforce else text
+    decision = (
+        (preconditions.unmet_before_answer(ledger) if concludes else None)
+        or privacy.leaked_candidate(ledger, whole)
+        or Decision(kind="allow", text=whole, evidence="it asks nothing, and shows no candidate")
+    )
+    if _is_sent(ledger, decision):
+        state.request.answered |= final
+        state.request.offered = final and makes_offer(text)
+    return decision

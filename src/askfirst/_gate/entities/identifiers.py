@@ -1,0 +1,120 @@
+"""Which identifier to ask for next, and what became of those that were asked for."""
+
+from askfirst._gate.entities.extract import Page, field_values
+from askfirst._gate.entities.id_mentions import DATE_IN_FIGURES, digits_of
+from askfirst._gate.entities.resolver import EntityResolver
+from askfirst._gate.entities.searches import Query
+from askfirst._gate.entities.supplied import kind_of
+from askfirst._gate.ledger import Ledger
+from askfirst._gate.questions import either
+from askfirst._gate.state import Identifying, RecordQuestion, Supplied
+from askfirst._language import ParsedMessage, keys_of, name_words, same
+from askfirst._messages import leaves
+
+
+def next_identifier(book: EntityResolver) -> str | None:
+    search = book.search
+    untried = (
+        each
+        for each in book.identifiers
+        if each not in search.declined
+        and search.asked.get(each, 0) < 1 + (each in search.second_chance)
+    )
+    return next((each for each in untried if not _is_shared(book, each)), None)
+
+
+def _is_shared(book: EntityResolver, identifier: str) -> bool:
+    """Whether all the candidates are known to have the same value."""
+    lookup = book.candidates
+    if not lookup or not lookup.complete:
+        return False
+    values = [
+        {"".join(keys_of(str(v))) for v in field_values(book.search.records[id].fields, identifier)}
+        for id in lookup.ids
+    ]
+    return bool(values[0]) and all(each == values[0] for each in values)
+
+
+def spoken(identifier: str) -> str:
+    return " ".join("ID" if word == "id" else word for word in name_words(identifier).split())
+
+
+def question_for(book: EntityResolver, identifier: str) -> RecordQuestion:
+    """It has no options, since they would show the candidates."""
+    name, noun = spoken(identifier), name_words(book.name)
+    if book.search.asked.get(identifier):
+        text = f"I have not found the {noun} yet. Could you check the {name} and send it again?"
+    elif book.is_identity:
+        text = f"To find the right {noun} record, could you give me the {name}?"
+    else:
+        text = f"Which {noun} do you mean? Please give me the {name}"
+        details = details_of(book)
+        text += f", or describe it by its {either(details)}." if details else "."
+    purpose = Identifying(identifier, book.name, identifier)
+    return RecordQuestion(fact=identifier, text=text, purposes=[purpose])
+
+
+def confirmation_of(book: EntityResolver, fact: str, id: str) -> RecordQuestion:
+    return RecordQuestion(
+        fact=fact,
+        text=f"Do you mean {name_words(book.name)} {id}?",
+        options=["yes", "no"],
+        purposes=[Identifying(fact, book.name, confirms=id)],
+    )
+
+
+def details_of(book: EntityResolver) -> list[str]:
+    return list(dict.fromkeys(map(_field_name, book.entity.match_on)))
+
+
+def _field_name(path: str) -> str:
+    words = name_words(path.rpartition(".")[2].partition("[")[0])
+    return words if words.replace(" ", "").isalpha() else "details"
+
+
+def start_over(book: EntityResolver) -> None:
+    """A record has been found, so the next one may be asked for in the same ways."""
+    book.search.asked, book.search.second_chance, book.search.declined = {}, [], []
+
+
+def give_second_chance(book: EntityResolver, identifier: str) -> None:
+    book.search.second_chance = list(dict.fromkeys([*book.search.second_chance, identifier]))
+
+
+def waiting_for_lookup(ledger: Ledger, book: EntityResolver) -> list[Supplied]:
+    usable = book.identifiers if book.finders else ()
+    return [each for each in ledger.state.supplied if each.identifier in usable]
+
+
+def note_lookup(ledger: Ledger, book: EntityResolver, query: Query, page: Page) -> None:
+    state = ledger.state
+    used = [s for s in state.supplied if any(_holds(s, c.name, c.value) for c in query.criteria)]
+    if not page.records and not page.total:
+        for each in used:
+            for asker in ledger.books.values():
+                if each.identifier in asker.search.asked:
+                    give_second_chance(asker, each.identifier)
+    elif state.enforce and query.grounded and max(len(page.records), page.total or 0) > 1:
+        names = {name_words(each.name) for each in query.criteria}
+        tried = (each for each in book.identifiers if name_words(each) in names)
+        book.search.asked = dict.fromkeys(tried, 1) | book.search.asked
+    # A namesake's hidden email that happens to be in the result has not been put to any use.
+    hidden = book.is_identity and len(page.records) > 1
+    returned = [*page.records, *(() if hidden else leaves(page.records))] if state.supplied else []
+    state.supplied = [
+        each
+        for each in state.supplied
+        if each not in used and not any(same(each.value, value) for value in returned)
+    ]
+
+
+def _holds(supplied: Supplied, name: str, value: object) -> bool:
+    """A supplied value may be a whole reply, and a search may add a prefix to it."""
+    text, digits = str(value), "" if "@" in supplied.value else digits_of(supplied.value)
+    return bool(
+        same(supplied.value, value)
+        or ParsedMessage(supplied.value).mentions(text)
+        or ParsedMessage(text).mentions(supplied.value)
+        or (DATE_IN_FIGURES.fullmatch(supplied.value) and kind_of(name) == "birth")
+        or (len(digits) > 3 and digits_of(text).endswith(digits))
+    )

@@ -1,0 +1,211 @@
+"""A message of the user's, read for what it says of records.
+
+It differs from the reading of a choice. "I don't need gross" rules gross out, while "I don't need
+the lamp" says which order has to go back, and "keep the lamp" says which does not.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+
+from askfirst._gate.state import UserMessage
+from askfirst._language import ParsedMessage, Phrases, Token, core, negated_in
+from askfirst._language.english import records as words
+from askfirst._language.english import user
+
+_NEGATIONS = Phrases([*user.NEGATES_CLAUSE, "not"])
+_NO_MORE, _ACTED_ON = Phrases(words.NO_MORE), Phrases(words.ACTED_ON)
+_KEEPS, _KEPT = Phrases(words.KEEPS), Phrases(words.KEPT)
+_REPLACES, _ADDS = Phrases([*words.REPLACES, *user.CORRECTION]), Phrases(words.ADDS)
+_JOINS, _NO = Phrases(words.JOINS), Phrases(user.NO)
+_YES, _AGREES, _DISAGREES = Phrases(user.YES), Phrases(words.AGREES), Phrases(words.DISAGREES)
+_POINTS_BACK = Phrases(words.POINTS_BACK)
+_KEEPS_THAT, _CORRECTS = Phrases(words.KEEPS_THAT), Phrases(words.CORRECTS)
+_MAYBE = Phrases(words.MAYBE)
+_REACH = 4
+
+
+class RecordMentions:
+    def __init__(self, said: UserMessage, speech: ParsedMessage) -> None:
+        self.said, self.speech = said, speech
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return self.speech.tokens
+
+    @cached_property
+    def core(self) -> str:
+        return core(self.speech)
+
+    @cached_property
+    def parts(self) -> list[range]:
+        """Its clauses, cut again at "and". Each speaks of one thing."""
+        joins = {span.start for span in _JOINS.spans(self.tokens)}
+        parts: list[range] = []
+        for clause in self.speech.clauses():
+            starts = [p for p in clause if p == clause.start or p in joins]
+            parts += map(range, starts, [*starts[1:], clause.stop])
+        return parts
+
+    @cached_property
+    def set_aside(self) -> set[int]:
+        """The positions of words that say which record is not meant."""
+        aside: set[int] = set()
+        for clause in self.speech.clauses():
+            tokens = self.tokens[clause.start : clause.stop]
+            aside.update(clause.start + p for p in negated_in(tokens, _complaints(tokens)))
+        for part in self.parts:
+            tokens = self.tokens[part.start : part.stop]
+            keeps = next(_KEEPS.spans(tokens), None)
+            if keeps and part.start + keeps.start not in aside:
+                aside.update(part[keeps.stop :])
+            if (kept := next(_KEPT.spans(tokens), None)) and kept.start:
+                aside.update(part[: kept.start])
+        for before, part in pairwise(self.parts):
+            tokens = self.tokens[part.start : part.stop]
+            if any(part[span.start] not in aside for span in _KEEPS_THAT.spans(tokens)):
+                aside.update(before)
+        return aside
+
+    @cached_property
+    def is_unwanted(self) -> bool:
+        """Whether it says that something is not wanted, which may be a reason to return it."""
+        negated = (self.tokens[position].key for position in self.speech.negated)
+        return words.WANT in negated and not any(_ACTED_ON.spans(self.tokens))
+
+    @cached_property
+    def corrects(self) -> int | None:
+        """The position from which it puts right an earlier slip."""
+        if any(_ADDS.spans(self.tokens)):
+            return None
+        return min(_CORRECTS.positions(self.tokens), default=None)
+
+    @cached_property
+    def renames(self) -> bool:
+        """Whether it puts a slip right by naming a thing in words: "My bad, it's the chair"."""
+        if self.corrects is None or self.said.about or any(map(_is_code, self.tokens)):
+            return False
+        return any(token.key in words.DEFINITE for token in self.tokens[self.corrects + 1 : -1])
+
+    @cached_property
+    def doubted(self) -> set[int]:
+        """The positions of the words in alternatives that the user has not chosen between."""
+        tokens = self.tokens
+        maybes = [tokens[span.start].sentence for span in _MAYBE.spans(tokens)]
+        sentences = {s for pair in pairwise(maybes) if pair[1] - pair[0] <= 1 for s in pair}
+        doubted: set[int] = set()
+        for position, token in enumerate(tokens):
+            if token.key != words.OR or not position:
+                continue
+            after = tokens[position + 1 : position + _REACH + 1]
+            numbered = any(map(_is_code, after))
+            if not numbered and not any(each.key in words.OPENS_NAME for each in after[:1]):
+                continue  # "Return A-1 or exchange it" names one order.
+            if tokens[position - 1].sentence != token.sentence:
+                sentences |= {token.sentence - 1, token.sentence}
+            elif numbered or _is_code(tokens[position - 1]):
+                doubted.update(range(position - 1, position + len(after) + 1))
+            elif after[0].key in words.DEFINITE:  # "The blue lamp or the blue rug"
+                around = range(max(position - 2, 0), position + len(after[:3]) + 1)
+                doubted.update(p for p in around if tokens[p].sentence == token.sentence)
+        return doubted | {p for p, token in enumerate(tokens) if token.sentence in sentences}
+
+    @cached_property
+    def replacing(self) -> dict[int, int]:
+        """By sentence, the position from which what it names replaces what was named before."""
+        found = {}
+        for span in _REPLACES.spans(self.tokens):
+            trailing = span.stop == len(self.tokens) or self._ends_clause(span.stop - 1)
+            instead = trailing and self.tokens[span.start].key == words.REPLACES[0]
+            if span.start not in self.speech.negated and not self._negates_next(span):
+                found[self.tokens[span.start].sentence] = 0 if instead else span.start
+        found |= dict.fromkeys(range(max(_POINTS_BACK.sentences(self.tokens), default=0)), 0)
+        if (start := self.corrects) is not None:
+            sentence = self.tokens[start].sentence
+            found = {sentence: start, sentence + 1: start} | found
+        if self.says_no:
+            found.setdefault(0, 0)
+            if len(self.tokens) > 1 and self.tokens[1].sentence:
+                found.setdefault(1, 0)
+        adding = _ADDS.sentences(self.tokens)
+        return {sentence: start for sentence, start in found.items() if sentence not in adding}
+
+    def replaces(self, position: int) -> bool:
+        return position >= self.replacing.get(self.tokens[position].sentence, len(self.tokens))
+
+    def _ends_clause(self, position: int) -> bool:
+        return self.tokens[position].clause != self.tokens[position + 1].clause
+
+    def _negates_next(self, span: range) -> bool:
+        """ "Instead of" rules out what follows, and replaces nothing by itself."""
+        return span.stop < len(self.tokens) and self.tokens[span.stop].key == words.OF
+
+    @cached_property
+    def new_values(self) -> set[int]:
+        """The words for what a record is to become, as in "move my flight to May 19"."""
+        found: set[int] = set()
+        for part in self.parts:
+            marks: tuple[str, ...] = ()
+            for position in part:
+                key = self.tokens[position].key
+                if key in words.CHANGES_TO or key in words.CHANGES_FOR:
+                    marks, verb = words.TO if key in words.CHANGES_TO else words.FOR, position
+                elif key in marks and position > verb + 1 and not self._ends_route(position):
+                    found.update(self._phrase_from(position, part.stop))
+                    marks = ()
+        return found
+
+    def _ends_route(self, position: int) -> bool:
+        before = self.tokens[max(0, position - _REACH + 1) : position]
+        return any(token.key == words.FROM for token in before)
+
+    def _phrase_from(self, start: int, stop: int) -> Iterator[int]:
+        yield start
+        for position in range(start + 1, min(stop, start + _REACH + 1)):
+            if self.tokens[position].key in words.RESTRICTS:
+                return
+            yield position
+
+    @cached_property
+    def says_no(self) -> bool:
+        tokens = self.tokens
+        alone = len(tokens) == 1 or (len(tokens) > 1 and self._ends_clause(0))
+        return alone and _NO.length_at(tokens, 0) > 0
+
+    @cached_property
+    def says_yes(self) -> bool:
+        tokens = self.tokens
+        if not tokens or self.says_no or any(_DISAGREES.spans(tokens)):
+            return False
+        agreeing = (span for span in _AGREES.spans(tokens) if not self._in_question(span.start))
+        asks = self._in_question(0) and (len(tokens) == 1 or not self._ends_clause(0))
+        opens = _YES.length_at(tokens, 0) > 0 and not asks
+        if tokens[0].key in words.WEAK_YES:
+            opens = opens and self.core in ("", *user.YES)
+        return opens or any(span.start not in self.speech.negated for span in agreeing)
+
+    def _in_question(self, position: int) -> bool:
+        return self.tokens[position].sentence in self._questions
+
+    @cached_property
+    def _questions(self) -> set[int]:
+        return {t.sentence for t in self.tokens if self.speech.text.startswith("?", t.end)}
+
+
+def _is_code(token: Token) -> bool:
+    return "@" in token.key or any(map(str.isdigit, token.key))
+
+
+def _complaints(clause: list[Token]) -> Iterator[int]:
+    """The positions of the negations that tell of trouble with a record, or of no use for it."""
+    acted_on, no_more = any(_ACTED_ON.spans(clause)), any(_NO_MORE.spans(clause))
+    keys = [*(token.key for token in clause), "", ""]
+    for span in _NEGATIONS.spans(clause):
+        verb = span.stop
+        while keys[verb] in words.BEFORE_COMPLAINT and verb < span.stop + _REACH:
+            verb += 1
+        complains = keys[verb] in words.COMPLAINTS or (no_more and keys[verb] == words.WANT)
+        complains = complains and not acted_on and keys[verb + 1] not in words.NO_COMPLAINT_BEFORE
+        fails = keys[span.start] in words.FAILS or keys[verb] == words.LET
+        if complains or keys[0] == words.WHY or (fails and keys[verb] not in words.MEANS):
+            yield from span

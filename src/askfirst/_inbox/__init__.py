@@ -1,0 +1,1 @@
+"""Questions that wait for their answer, and the right to resume from one."""

@@ -1,0 +1,68 @@
+"""What an assistant's turn does: ask, confirm, offer, decline, assume or answer.
+
+Each sentence that the assistant says in its own voice is judged, and the strongest kind wins.
+"""
+
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from askfirst._language.agent import asking
+from askfirst._language.agent.refusals import refusal
+from askfirst._language.agent.sentences import Sentence, read
+from askfirst._language.english import assistant, offers
+
+TurnKind = Literal["question", "confirmation", "courtesy", "refusal", "assumption", "answer"]
+
+_CUES = asking.CUES | assistant.ASSUMPTION.cues
+
+
+class _Reading(NamedTuple):
+    kind: TurnKind
+    sentences: list[Sentence]
+    questions: list[Sentence]
+
+
+def turn_kind(text: str) -> TurnKind:
+    """Say what an assistant's turn does. Only a `question` counts as asking."""
+    return _reading(text).kind
+
+
+def questions_in(text: str) -> list[str]:
+    """Return the parts of a turn that ask for information, each with its list if it has one."""
+    return [text[each.start : each.end].strip() for each in _reading(text).questions]
+
+
+def makes_offer(text: str) -> bool:
+    """Whether a turn offers some particular thing, unlike "anything else?"."""
+    return any(each.marked and not each.says(offers.COURTESY) for each in _reading(text).sentences)
+
+
+# The gate and its caller each ask about the same turn, one straight after the other.
+@lru_cache(maxsize=1)
+def _reading(text: str) -> _Reading:
+    turn = read(text, _CUES)
+    sentences = turn.sentences
+    moves = list(asking.Moves(sentences))
+    declined = refusal(sentences)
+    if declined == "unwilling":  # What it asks next is a change of subject, not a need.
+        moves = [(move, each) for move, each in moves if each.says(offers.IDENTIFYING)]
+    elif declined:  # "If you paste it, I can" offers another way, and waits for nothing.
+        moves = [(move, each) for move, each in moves if not _offers_another_way(each)]
+    questions = [each for move, each in moves if move == "question"]
+    kind: TurnKind
+    if questions:
+        kind = "question"
+    elif any(move == "confirmation" for move, _ in moves):
+        kind = "confirmation"
+    elif declined:
+        kind = "refusal"
+    elif turn.lists_assumptions or any(each.says(assistant.ASSUMPTION) for each in sentences):
+        kind = "assumption"
+    else:
+        kind = "courtesy" if moves else "answer"
+    return _Reading(kind, sentences, questions)
+
+
+def _offers_another_way(sentence: Sentence) -> bool:
+    conditional = not sentence.marked and sentence.says(assistant.CONDITIONAL_REQUEST)
+    return conditional and not sentence.says(offers.IDENTIFYING)

@@ -1,0 +1,1 @@
+"""Words, numbers, dates and times, whoever wrote them."""

@@ -1,0 +1,125 @@
+"""Finding dates in text, as values, together with its times of day."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, time, timedelta
+
+from askfirst._language.english import quantities as words
+from askfirst._language.text.numbers import small_number
+from askfirst._language.text.times import times
+
+Found = tuple[re.Match[str], date | time | str]
+"""A date with no year, where today's date is not known, is its `day_of_year`."""
+
+_START, _END = r"(?<![\w/.:-])", r"(?![\w/:-]|\.\d)"
+_MONTH = rf"(?P<month>{'|'.join(words.MONTHS)})\b\.?"
+_YEAR = rf"(?:{words.DATE_TO_YEAR}(?P<year>\d{{4}}))?"
+_DAY = rf"(?P<day>\d\d?){words.ORDINAL}?"
+_OTHER = rf"(?P<other>\d\d?){words.ORDINAL}?"
+_SPELT_DAY = rf"(?P<day>{'|'.join(words.DAYS_OF_MONTH).replace(' ', '[ -]')})"
+_THEN_MONTH = rf"(?:{words.DAY_TO_MONTH})?[ -]{_MONTH}{_YEAR}{_END}"
+_MONTH_THEN = rf"\b{_MONTH}{words.MONTH_TO_DAY} "
+_DASH = r"[-\u2013]"
+_WRITTEN = (
+    re.compile(
+        rf"{_START}(?P<year>\d{{4}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:(?=t\d)|{_END})"
+    ),
+    re.compile(rf"{_START}{_DAY}{_THEN_MONTH}"),
+    re.compile(rf"{_START}{_SPELT_DAY}(?={words.DAY_TO_MONTH}){_THEN_MONTH}"),
+    re.compile(rf"{_MONTH_THEN}{_DAY}{_YEAR}{_END}"),
+)
+# "For 2 to 7 March" and "March 3 to 7 people" are no ranges, so a bare number needs more to show.
+_IS_DAY = rf"(?=\d\d?{words.ORDINAL})"
+_MONTH_OR_HALF = "|".join([*words.MONTHS, *words.HALVES.values()])
+_RANGES = (
+    re.compile(rf"{_START}{_DAY}{_DASH}{_OTHER}{_THEN_MONTH}"),
+    re.compile(
+        rf"{_START}(?:(?<={words.RANGE_OPENS} )|{_IS_DAY}){_DAY}{words.RANGE_TO}{_OTHER}"
+        + _THEN_MONTH
+    ),
+    re.compile(
+        rf"{_MONTH_THEN}{_DAY}(?:{_DASH}|{words.RANGE_TO}(?:{_IS_DAY}|(?=\d\d?(?:[,.?!]|$))))"
+        rf"{_OTHER}{_YEAR}{_END}(?!(?:{words.DAY_TO_MONTH})? (?:{_MONTH_OR_HALF})\b)"
+    ),
+)
+_FIGURES = re.compile(rf"{_START}(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_END}")
+_NAMED_DAY = re.compile(rf"\b(?:{'|'.join(words.DAYS_FROM_TODAY)})\b")
+_COUNTED_FROM = re.compile(rf"{words.COUNTED_FROM} $")
+_WEEKDAY_NAME = rf"(?P<weekday>{'|'.join(words.WEEKDAYS)})"
+_WEEKDAY = re.compile(
+    rf"\b(?P<past>{words.PAST_WEEKDAY} )?{_WEEKDAY_NAME}\b(?=(?P<gap>{words.WEEKDAY_TO_DATE}))"
+)
+_IN_A_WEEK = (
+    re.compile(rf"\b{_WEEKDAY_NAME}{words.WEEKDAY_TO_WEEK}{words.WEEK}\b"),
+    re.compile(rf"\b{words.WEEK}{words.WEEK_TO_WEEKDAY}{_WEEKDAY_NAME}\b"),
+)
+_IN_A_MONTH = re.compile(rf"{_START}(?P<number>\d\d?){words.ORDINAL}{words.MONTH}\b")
+_SPANS = [(re.compile(pattern), sign) for pattern, sign in words.SPANS]
+
+
+def day_of_year(day: date) -> str:
+    return f"--{day:%m-%d}"
+
+
+def dates_and_times(text: str, today: date | None) -> Iterator[Found]:
+    """Each one in normalised `text`. 03/04/2026 has two readings, so it gives none."""
+    written = [match for pattern in _WRITTEN for match in pattern.finditer(text)]
+    days = [(match, match["day"]) for match in written]
+    for match in (match for pattern in _RANGES for match in pattern.finditer(text)):
+        if int(match["day"]) < int(match["other"]):
+            days += [(match, match["day"]), (match, match["other"])]
+    for match, number in days:
+        with suppress(ValueError):
+            yield from ((match, day) for day in _written(match, number, today))
+    for match in _FIGURES.finditer(text):
+        month, day = sorted((int(match[1]), int(match[2])))
+        if day > 12 or day == month:
+            with suppress(ValueError):
+                yield match, date(int(match[3]), month, day)
+    if today:
+        yield from _relative(text, today)
+        yield from _weekdays(text, today, {match.start() for match in written})
+    yield from times(text)
+
+
+def _written(match: re.Match[str], number: str, today: date | None) -> Iterator[date | str]:
+    month = words.MONTHS.get(match["month"]) or int(match["month"])
+    day = words.DAYS_OF_MONTH.get(number.replace("-", " ")) or int(number)
+    if match["year"]:
+        yield date(int(match["year"]), month, day)
+    elif today is None:
+        yield day_of_year(date(2000, month, day))
+    else:  # The last such day or the next: a report looks back, and a booking ahead.
+        for year in (today.year - 1, today.year, today.year + 1):
+            with suppress(ValueError):
+                if abs((date(year, month, day) - today).days) < 365:
+                    yield date(year, month, day)
+
+
+def _relative(text: str, today: date) -> Iterator[Found]:
+    for match in _NAMED_DAY.finditer(text):
+        if not _COUNTED_FROM.search(text[max(0, match.start() - 20) : match.start()]):
+            yield match, today + timedelta(words.DAYS_FROM_TODAY[match[0]])
+    for match in _IN_A_MONTH.finditer(text):
+        year, month = divmod(today.year * 12 + today.month - 1 + words.SHIFTS[match["shift"]], 12)
+        with suppress(ValueError):
+            yield match, date(year, month + 1, int(match["number"]))
+    for pattern, sign in _SPANS:
+        for match in pattern.finditer(text):
+            count = 1 if match["count"] == words.ONE_OF else small_number(match["count"])
+            if count is not None:
+                yield match, today + timedelta(sign * count * words.DAYS_IN[match["unit"]])
+
+
+def _weekdays(text: str, today: date, dates_at: set[int]) -> Iterator[Found]:
+    """In "Friday next week" and "Friday, 20 March", the Friday is not the coming one."""
+    placed: set[int] = set()
+    for match in (match for pattern in _IN_A_WEEK for match in pattern.finditer(text)):
+        placed.add(match.start("weekday"))
+        offset = words.WEEKDAYS.index(match["weekday"]) - today.weekday()
+        yield match, today + timedelta(offset + 7 * words.SHIFTS[match["shift"]])
+    for match in _WEEKDAY.finditer(text):
+        if match.end("gap") not in dates_at and match.start("weekday") not in placed:
+            ahead = (words.WEEKDAYS.index(match["weekday"]) - today.weekday()) % 7
+            yield match, today + timedelta(ahead - 7 if match["past"] else ahead or 7)

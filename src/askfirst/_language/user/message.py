@@ -1,0 +1,206 @@
+"""What a message mentions, and whether its writer meant it, ruled it out or only weighed it."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from datetime import date
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from askfirst._language.english import user as words
+from askfirst._language.text.dates import dates_and_times, day_of_year
+from askfirst._language.text.numbers import numbers
+from askfirst._language.text.tokens import Phrases, Token, letters_of, normalise, tokenise
+from askfirst._language.text.values import Quantity, Value, read_value
+
+_NEGATES_CLAUSE = Phrases(words.NEGATES_CLAUSE)
+_NEGATES_NEXT = Phrases(words.NEGATES_NEXT)
+_NEGATES_PREVIOUS = Phrases(words.NEGATES_PREVIOUS)
+_NOT_NEGATIONS = Phrases(words.NOT_NEGATIONS)
+_OPENS_CLAUSE = Phrases(words.OPENS_CLAUSE)
+_ENDS_NEGATED_PHRASE = Phrases(words.ENDS_NEGATED_PHRASE)
+_FILLERS = Phrases(words.FILLERS)
+_IDIOMS = Phrases(words.IDIOMS)
+_ALTERNATIVE = Phrases(words.ALTERNATIVE)
+_NOT_ALTERNATIVES = Phrases(words.NOT_ALTERNATIVES)
+_CORRECTION = Phrases(words.CORRECTION)
+
+_LONGEST_SPLIT = 24  # A value's first word may be typed as two, within this many letters.
+_CORRECTION_REACH = 3
+_LONG = 5000  # Past this an index of the words is quicker than a search for each value.
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    stance: Literal["meant", "negated", "hedged"]
+
+
+class ParsedMessage:
+    """One message, read once so that any value can be looked up in it."""
+
+    def __init__(self, text: str, today: date | None = None) -> None:
+        self.written, self.text = text, normalise(text)
+        self._today = today
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return tokenise(self.text)
+
+    def mentions(self, value: object) -> list[Mention]:
+        """Each place where `value` stands as whole words, in order."""
+        wanted = value if isinstance(value, Value) else read_value(value)
+        spans = {*self._by_words(wanted)} if self.may_hold(wanted.key) else set()
+        spans.update(self._by_quantities(wanted.quantities) if wanted.quantities else ())
+        if not spans:
+            return []
+        return sorted(mention for span in spans for mention in self.mention_at(span))
+
+    def may_hold(self, key: str) -> bool:
+        """A quick test that fails only where no run of words can make up `key`."""
+        return len(self.text) > _LONG or letters_of(key) in self._letters
+
+    @cached_property
+    def _letters(self) -> str:
+        return letters_of(self.text)
+
+    def mention_at(self, span: range) -> Iterator[Mention]:
+        """The mention that these words make, unless they are part of an idiom."""
+        if not self._idioms.issuperset(span):
+            yield Mention(span.start, span.stop, self._stance(span))
+
+    def means(self, value: object) -> bool:
+        mentions = self.mentions(value)
+        return bool(mentions) and mentions[-1].stance == "meant"
+
+    def _by_words(self, wanted: Value) -> Iterator[range]:
+        key, tokens = wanted.key, self.tokens
+        heads = {key[:length] for length in range(1, _LONGEST_SPLIT)} | {wanted.first_word, key}
+        for head in heads & self._positions.keys():
+            for start in self._positions[head]:
+                end, matched = start + 1, len(head)
+                while end < len(tokens) and key.startswith(tokens[end].key, matched):
+                    end, matched = end + 1, matched + len(tokens[end].key)
+                if matched == len(key):
+                    yield range(start, end)
+
+    def _by_quantities(self, wanted: tuple[Quantity, ...]) -> list[range]:
+        found = [
+            self.quantities.get(each, [])
+            + (self.quantities.get(day_of_year(each), []) if isinstance(each, date) else [])
+            for each in wanted
+        ]
+        return found[0] if found and all(found) else []
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions = defaultdict(list)
+        for position, token in enumerate(self.tokens):
+            positions[token.key].append(position)
+            name, _, extension = self.text[token.start : token.end].rpartition(".")
+            if name and extension.isalpha() and "@" not in name:  # report.pdf names a format.
+                positions[extension].append(position)
+        return dict(positions)
+
+    @cached_property
+    def quantities(self) -> dict[Hashable, list[range]]:
+        """Each number, date and time, with the places where it stands."""
+        found = defaultdict[Hashable, list[range]](list)
+        ends = [token.end for token in self.tokens]
+        taken: set[int] = set()  # The 5 of "March 5" is no amount.
+        for match, moment in dates_and_times(self.text, self._today):
+            span = range(bisect_right(ends, match.start()), bisect_left(ends, match.end() - 1) + 1)
+            found[moment].append(span)
+            if "day" in match.groupdict():
+                taken.update(p for p in span if self.tokens[p].key != match["year"])
+        for span, number in numbers(self.text, self.tokens):
+            if taken.isdisjoint(span):
+                found[number].append(span)
+        return dict(found)
+
+    def _stance(self, span: range) -> Literal["meant", "negated", "hedged"]:
+        if span.start in self.negated:
+            return "negated"
+        return "hedged" if self.is_alternative(span) else "meant"
+
+    def is_alternative(self, span: range) -> bool:
+        before, after = self._beside_or
+        return span.stop - 1 in before or span.start in after
+
+    @cached_property
+    def _idioms(self) -> set[int]:
+        return _IDIOMS.positions(self.tokens)
+
+    @cached_property
+    def negated(self) -> set[int]:
+        """The positions of the words that a negation covers."""
+        negated: set[int] = set()
+        for clause in self.clauses():
+            offset = clause.start
+            negated.update(offset + p for p in negated_in(self.tokens[offset : clause.stop]))
+        return negated
+
+    def clauses(self) -> Iterator[range]:
+        tokens, start = self.tokens, 0
+        inside = {p for span in _NEGATES_NEXT.spans(tokens) for p in span[1:]}  # "anything but"
+        openers = {span.start for span in _OPENS_CLAUSE.spans(tokens)} - inside
+        for end in range(1, len(tokens) + 1):
+            if end == len(tokens) or end in openers or tokens[end].clause != tokens[start].clause:
+                yield range(start, end)
+                start = end
+
+    @cached_property
+    def _beside_or(self) -> tuple[set[int], set[int]]:
+        """The last words before an "or", and the first after one."""
+        tokens = self.tokens
+        before, after = set[int](), set[int]()
+        fillers = _FILLERS.positions(tokens)
+        for position in _ALTERNATIVE.positions(tokens) - _NOT_ALTERNATIVES.positions(tokens):
+            before.add(position - 1)
+            earlier = position - 2  # "400, 500 or 600" lists three.
+            while earlier >= 0 and self.text.startswith(",", tokens[earlier].end):
+                before.add(earlier)
+                earlier -= 1
+            after.add(later := position + 1)
+            while later in fillers:
+                after.add(later := later + 1)
+        return before, after
+
+    @cached_property
+    def corrections(self) -> list[int]:
+        """The position after each phrase such as "sorry" or "make that"."""
+        return [span.stop for span in _CORRECTION.spans(self.tokens)]
+
+    @cached_property
+    def corrected(self) -> dict[type, int]:
+        """For each type of quantity, the position of the last one that replaces those before."""
+        reach = {p for start in self.corrections for p in range(start, start + _CORRECTION_REACH)}
+        latest: dict[type, int] = {}
+        for quantity, spans in self.quantities.items():
+            kind = date if isinstance(quantity, str) else type(quantity)
+            for span in spans:
+                if span.start in reach and span.start not in self.negated:
+                    latest[kind] = max(latest.get(kind, 0), span.start)
+        return latest
+
+
+def negated_in(clause: list[Token], harmless: Iterable[int] = ()) -> Iterator[int]:
+    """A negated verb covers the rest of its clause, and "not" or "without" only the next phrase."""
+    harmless = {*harmless, *_NOT_NEGATIONS.positions(clause)}
+    fillers = _FILLERS.positions(clause)
+    yield from range(max((span.start for span in _NEGATES_PREVIOUS.spans(clause)), default=0))
+    position, covering, covered_any = 0, False, False
+    while position < len(clause):
+        if position not in harmless:
+            if length := _NEGATES_CLAUSE.length_at(clause, position):
+                yield from range(position + length, len(clause))
+                return
+            if length := _NEGATES_NEXT.length_at(clause, position):
+                position, covering, covered_any = position + length, True, False
+                continue
+        if covered_any and _ENDS_NEGATED_PHRASE.length_at(clause, position):
+            covering = False
+        if covering:
+            covered_any = position not in fillers and not _ALTERNATIVE.length_at(clause, position)
+            yield position
+        position += 1

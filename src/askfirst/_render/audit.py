@@ -1,0 +1,169 @@
+"""An audit in a terminal, and as JSON."""
+
+import json
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Self
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from askfirst._audit.findings import Finding
+from askfirst._audit.result import Audited
+from askfirst._audit.summary import Summary, Tally
+from askfirst._render.console import say
+from askfirst._text import counted, one_line
+
+_MOST_EXAMPLES, _MOST_TOOLS, _MOST_SKIPPED = 5, 10, 10
+_WOULD = {"ask": "asked the user", "deny": "stopped it", "escalate": "handed over"}
+_ROUNDS = ("no round of questions", "one round", "two rounds", "three or more rounds")
+_THE_GATE = (
+    "The gate is askfirst's set of rules, which can stop an agent's call or message before it "
+    "goes out. A write is a call that changes something."
+)
+
+
+class Stream:
+    """Takes each conversation as it ends. The JSON waits on disk, so an error prints none of it."""
+
+    def __init__(self, progress: Console, *, as_json: bool) -> None:
+        self._status, self._count = progress.status("Reading the logs"), 0
+        self._file = TemporaryFile("w+", encoding="ascii") if as_json else None  # noqa: SIM115
+
+    def __enter__(self) -> Self:
+        self._status.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._status.stop()
+        if self._file:
+            self._file.close()
+
+    def add(self, audited: Audited) -> None:
+        if self._file:
+            self._file.write(f"{',' if self._count else ''}\n{json.dumps(audited.to_dict())}")
+        self._count += 1
+        if self._count % 100 == 0:
+            self._status.update(f"Replayed {self._count:,} conversations")
+
+    def finish(self, summary: Summary) -> None:
+        self._status.stop()
+        if self._file:
+            print(
+                f'{{"summary": {json.dumps(summary.to_dict(), indent=2)},\n"transcripts": [', end=""
+            )
+            self._file.seek(0)
+            shutil.copyfileobj(self._file, sys.stdout)
+            print("\n]}")
+
+
+def show_problems(console: Console, summary: Summary) -> None:
+    if summary.skipped:
+        say(console, f"Skipped {counted(summary.skipped_count, 'record')}:", "yellow")
+    for each in summary.skipped[:_MOST_SKIPPED]:
+        say(console, f"  {one_line(each.place, 300)}: {one_line(each.reason, 300)}.")
+    if (more := summary.skipped_count - _MOST_SKIPPED) > 0:
+        say(console, f"  and {more:,} more. --json lists the first {len(summary.skipped):,}.")
+    for warning in summary.warnings:
+        say(console, f"Warning: {warning}", "yellow")
+
+
+def show_audit(console: Console, summary: Summary, saved: Path | None, page: Path | None) -> None:
+    """The conclusion comes last, where the eye is when the output stops."""
+    for line in overview(summary):
+        say(console, line)
+    if summary.findings:
+        rules = [
+            (rule, f"{each.findings:,}", f"{each.writes:,}", gate_would(each))
+            for rule, each in summary.by_rule.items()
+        ]
+        _table(console, ("Rule", "Findings", "On writes", "The gate would have"), rules)
+        say(console, _THE_GATE, "dim")
+    if tools := summary.by_tool.most_common(_MOST_TOOLS):
+        rows = [(one_line(n, 50), f"{found:,}", f"{summary.calls[n]:,}") for n, found in tools]
+        _table(console, ("Tool", "Findings", "Calls"), rows)
+    for number, (audited, finding) in enumerate(_examples(summary)):
+        if not number:
+            say(console, "The worst first:", "bold")
+        _show_example(console, audited, finding)
+    console.print()
+    if summary.drafted:
+        cure = (
+            f"Correct {saved}, and pass it"
+            if saved
+            else "Save it with --save-policy FILE, correct it, and pass it"
+        )
+        say(console, f"{about_draft(summary)} {cure} as --policy.", "yellow")
+    if summary.findings and not page:
+        say(console, "To read each finding in its conversation, add --html FILE.")
+    say(console, summary.conclusion, "bold")
+
+
+def overview(summary: Summary) -> Iterator[str]:
+    formats = ", ".join(name for name, _ in summary.formats.most_common())
+    calls = counted(summary.calls.total(), "tool call")
+    yield f"Read {counted(summary.conversations, 'conversation')} ({formats}), with {calls}."
+    if kinds := [f"{kind} {count:,}" for kind, count in summary.kinds.items() if count]:
+        yield f"The agent's turns: {', '.join(kinds)}."
+    if requests := summary.rounds.total():
+        few = [summary.rounds[count] for count in range(3)]
+        shares = zip(_ROUNDS, (*few, requests - sum(few)), strict=True)
+        listed = ", ".join(f"{count:,} took {name}" for name, count in shares if count)
+        yield f"Of {counted(requests, 'request')} by users, {listed}."
+    if summary.asked_afterwards:
+        yield f"It acted first and asked afterwards {counted(summary.asked_afterwards, 'time')}."
+
+
+def about_draft(summary: Summary) -> str:
+    drafted = "No policy (the rules for your tools) was given, so one was drafted from the logs"
+    if not summary.findings:
+        return f"{drafted}."
+    share = f"{summary.from_draft:,} of {summary.findings:,}"
+    return f"{drafted}. Findings that rest on that draft: {share}."
+
+
+def gate_would(tally: Tally) -> str:
+    return " or ".join(_WOULD[kind] for kind, _ in tally.gate.most_common())
+
+
+def what_gate_would_do(finding: Finding) -> str:
+    asks = f": {' '.join(finding.questions)}" if finding.questions else "."
+    return f"The gate would have {_WOULD[finding.gate]}{asks}"
+
+
+def _examples(summary: Summary) -> list[tuple[Audited, Finding]]:
+    """The worst of each rule, and then the next worst of all."""
+    pairs = [(each, found) for each in summary.worst for found in each.replayed.findings]
+    pairs.sort(key=lambda pair: pair[1].rank)
+    firsts = {id(pair): pair for pair in {p[1].rule: p for p in reversed(pairs)}.values()}
+    chosen = sorted(pairs, key=lambda pair: id(pair) not in firsts)[:_MOST_EXAMPLES]
+    return sorted(chosen, key=lambda pair: pair[1].rank)
+
+
+def _show_example(console: Console, audited: Audited, finding: Finding) -> None:
+    named = "" if audited.id.startswith(audited.file) else f" ({one_line(audited.id, 60)})"
+    draft = ", by the drafted policy" if finding.from_draft else ""
+    where = f"{one_line(audited.place, 300)}{named}, message {finding.index}"
+    say(console, f"\n{finding.rule}{draft}: {where}", "cyan")
+    said = [e.text for e in audited.lines if e.role == "user" and e.place < finding.place]
+    here = [each for each in audited.lines if each.place == finding.place]
+    own = [each for each in here if "call" in each.role and f"{finding.tool}(" in each.text]
+    say(console, f"  user   {one_line((said or [audited.request])[-1], 160)}")
+    for line in (own or here)[:1]:
+        say(console, f"  agent  {one_line(line.text, 160)}")
+    say(console, f"  {one_line(finding.message, 400)}")
+    say(console, f"  {one_line(what_gate_would_do(finding), 200)}", "dim")
+
+
+def _table(console: Console, head: tuple[str, ...], rows: Sequence[Sequence[str]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for place, name in enumerate(head):
+        table.add_column(name, justify="right" if place in (1, 2) else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(Text, row))
+    console.print(table)

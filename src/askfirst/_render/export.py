@@ -1,0 +1,26 @@
+"""A report's episodes as CSV, for a spreadsheet. `report` and `compare` read it back."""
+
+from askfirst._evaluation.results.report import EpisodeResult, Report
+from askfirst._files.sheets import delimited
+from askfirst._text import printable
+
+_COLUMNS = (
+    *("case", "arm", "repeat", "passed", "error", "should_ask", "should_refuse", "group"),
+    *("interruptions", "under_asked", "under_asked_without_gate", "behaviour", "strategy"),
+    *("fault", "persona", "prompt", "questions", "answer", "reason"),
+)
+HEADING = delimited([list(_COLUMNS)], ",").strip()
+
+
+def as_csv(report: Report) -> str:
+    rows = [[_cell(episode, column) for column in _COLUMNS] for episode in report.episodes]
+    return delimited([list(_COLUMNS), *rows], ",")
+
+
+def _cell(episode: EpisodeResult, column: str) -> str:
+    value = getattr(episode, column)
+    if column == "questions":
+        value = "\n".join(each.text for each in episode.questions)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else printable(str(value))
