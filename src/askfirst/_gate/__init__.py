@@ -11,6 +11,7 @@ from askfirst._gate.questions import ASK_TOOL_SPEC, MOST_QUESTIONS, either
 from askfirst._gate.replies import Replies, checked
 from askfirst._gate.results import has_failed, is_only_noted, search
 from askfirst._gate.review import key_of
+from askfirst._gate.session_gate import SessionGate
 from askfirst._gate.shadow import ShadowGate
 from askfirst._gate.state import UserMessage
 
@@ -23,6 +24,7 @@ __all__ = [
     "Gate",
     "Question",
     "Replies",
+    "SessionGate",
     "ShadowGate",
     "UserMessage",
     "checked",

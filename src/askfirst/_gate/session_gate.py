@@ -1,0 +1,50 @@
+"""A gate with the few extra things that the driver of a turn needs to read and set."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from askfirst._gate import assumptions, handoff
+from askfirst._gate.gate import Gate
+from askfirst._policy import Policy
+
+
+class SessionGate(Gate):
+    @property
+    def policy(self) -> Policy:
+        return self._ledger.policy
+
+    @property
+    def enforce(self) -> bool:
+        return self._ledger.state.enforce
+
+    @enforce.setter
+    def enforce(self, enforce: bool) -> None:
+        self._ledger.state.enforce = enforce
+
+    @property
+    def context(self) -> Mapping[str, Any]:
+        return self._ledger.state.context
+
+    def update_context(self, known: Mapping[str, Any]) -> None:
+        """The day changes, and a user may sign in on the way."""
+        self._ledger.state.context |= known
+
+    @property
+    def wants_person(self) -> bool:
+        return self._ledger.state.wants_person
+
+    @property
+    def assumptions(self) -> list[str]:
+        """What this request's answer rests on, and the user never said."""
+        return [line.removeprefix("- ") for line in self._ledger.state.request.assumptions]
+
+    def with_assumptions(self, text: str) -> str:
+        return assumptions.with_assumptions(self._ledger.state.request, text)
+
+    def summary(self) -> str:
+        """What a person who takes over needs to know."""
+        return handoff.summary(self._ledger)
+
+    def copy(self) -> Gate:
+        """A gate on which to try something, which counts and records nothing."""
+        return Gate.restore(self.policy, self.save())
