@@ -12,6 +12,7 @@ from askfirst._models import open_model
 from askfirst._models.download import download
 
 SMOLLM2 = '{"model_type": "llama", "vocab_size": 49152, "torch_dtype": "bfloat16"}'
+SMOLLM3 = '{"model_type": "smollm3", "vocab_size": 128256, "torch_dtype": "bfloat16"}'
 CHECKPOINT = {"config.json": SMOLLM2, "tokenizer.json": "{}", "model.safetensors": "weights"}
 
 
@@ -63,7 +64,7 @@ def test_a_file_in_the_users_hub_cache_is_used_and_left_there(hub, tmp_path):
 
 
 def test_an_interrupted_conversion_is_redone_and_its_source_removed(hub, tmp_path, monkeypatch):
-    def interrupted(config, tokenizer, checkpoint, out):
+    def interrupted(family, config, tokenizer, shards, out):
         out.write_text("half")
         raise KeyboardInterrupt
 
@@ -84,6 +85,20 @@ def test_another_architecture_is_refused_before_its_weights_are_fetched(hub, tmp
     with pytest.raises(InputError, match="converts only SmolLM2"):
         download("me/m", tmp_path / "m.gguf")
     assert hub.fetched == ["config.json"]
+
+
+def test_a_pinned_model_needs_no_listing_and_all_its_shards_are_converted(
+    hub, tmp_path, monkeypatch
+):
+    shards = {f"model-0000{n}-of-00002.safetensors": str(n) for n in (1, 2)}
+    hub.files = {"config.json": SMOLLM3, "tokenizer.json": "{}", **shards}
+    monkeypatch.setattr(huggingface_hub, "model_info", None)
+    monkeypatch.setattr(
+        "askfirst._models.download.convert",
+        lambda *a: a[-1].write_text("".join(shard.read_text() for shard in a[-2])),
+    )
+    download("HuggingFaceTB/SmolLM3-3B", tmp_path / "m.gguf")
+    assert (tmp_path / "m.gguf").read_text() == "12"
 
 
 def test_no_network_is_an_input_error_with_a_cure(tmp_path, monkeypatch):

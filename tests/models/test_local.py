@@ -12,8 +12,9 @@ import httpx2
 import pytest
 
 from askfirst._errors import InputError
-from askfirst._messages import Message, ToolSpec
+from askfirst._messages import Call, Message, ToolSpec
 from askfirst._models import ModelError, open_model
+from askfirst._models.calls import split_calls
 from askfirst._models.engine import Engine
 from askfirst._models.weights import find_weights
 
@@ -191,6 +192,24 @@ def test_a_file_uses_its_own_template(tmp_path, echoed):
     name = with_template(ours.read_text().replace("an expert", "a master"), tmp_path)
     assert ask(WEATHER, TOOLS, name, max_tokens=40).message.calls
     assert "a master" in echoed[0]["prompt"]
+
+
+def test_smollm3s_template_passes_tools_and_earlier_calls_with_thinking_off(
+    tmp_path, echoed, monkeypatch
+):
+    """llama.cpp renders the template for the small model, which stands in for the large one."""
+    small = find_weights(REPO, tmp_path).path
+    monkeypatch.setenv("ASKFIRST_CACHE", str(tmp_path))
+    large = find_weights("HuggingFaceTB/SmolLM3-3B", tmp_path)
+    large.path.parent.mkdir()
+    shutil.copyfile(small, large.path)
+    call = Call("get_weather", {"city": "Paris"})
+    turn = [Message("assistant", calls=(call,)), Message("tool", "Rain", answers=call)]
+    ask([Message("system", "Be brief."), *WEATHER, *turn], TOOLS, large.name)
+    _, system, _, called, result, next_turn = echoed[0]["prompt"].split("<|im_start|>")
+    assert all(each in system for each in ("/no_think", "Be brief.", "Weather in a city"))
+    assert split_calls(called)[1] == [call]
+    assert (result, next_turn) == ("user\nRain<|im_end|>\n", "assistant\n<think>\n\n</think>\n")
 
 
 def test_a_chatml_file_with_no_template_for_tools_gets_ours_and_says_so(tmp_path, echoed, capsys):

@@ -13,10 +13,11 @@ import huggingface_hub as hub
 from filelock import FileLock, Timeout
 
 from askfirst._errors import InputError, describe
-from askfirst._models.convert import convert, is_smollm2
+from askfirst._models.convert import convert, find_family
 from askfirst._models.weights import PINNED
 
-CHECKPOINT = ("config.json", "tokenizer.json", "model.safetensors")
+SETTINGS = ("config.json", "tokenizer.json")
+SHARD = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
 BEST_FIRST = ("q4_k_m", "q4_0", "q4", "q5", "q6", "q8", ".gguf")
 
 
@@ -85,9 +86,10 @@ def _prepare(repo: str, path: Path) -> None:
     commit, files = _list_files(repo)
     snapshot = Snapshot(repo, commit, scratch)
     ready = _pick_gguf(files)
-    if not ready and not set(CHECKPOINT) <= set(files):
+    shards = sorted(filter(SHARD.fullmatch, files))
+    if not ready and not (shards and set(SETTINGS) <= set(files)):
         raise _unsupported(repo)
-    size = sum(map(snapshot.bytes_to_fetch, [ready] if ready else CHECKPOINT))
+    size = sum(map(snapshot.bytes_to_fetch, [ready] if ready else [*SETTINGS, *shards]))
     _announce(f"{repo} ({ready})" if ready else repo, size, path, converts=not ready)
     partial = scratch / "model.part"
     if ready:
@@ -95,17 +97,17 @@ def _prepare(repo: str, path: Path) -> None:
         (shutil.move if source.is_relative_to(scratch) else shutil.copyfile)(source, partial)
     else:
         config = json.loads(snapshot.fetch("config.json").read_bytes())
-        if not is_smollm2(config):
+        if not (family := find_family(config)):
             raise _unsupported(repo)
         tokenizer = json.loads(snapshot.fetch("tokenizer.json").read_bytes())
-        convert(config, tokenizer, snapshot.fetch("model.safetensors"), partial)
+        convert(family, config, tokenizer, [snapshot.fetch(each) for each in shards], partial)
     partial.replace(path)
     shutil.rmtree(scratch)
 
 
 def _list_files(repo: str) -> tuple[str | None, list[str]]:
     if repo in PINNED:
-        return PINNED[repo], list(CHECKPOINT)
+        return PINNED[repo].commit, [*SETTINGS, *PINNED[repo].shards]
     info = hub.model_info(repo)
     return info.sha, [file.rfilename for file in info.siblings or []]
 
@@ -132,6 +134,6 @@ def _announce(what: str, size: int, path: Path, *, converts: bool) -> None:
 
 def _unsupported(repo: str) -> InputError:
     return InputError(
-        f"{repo} holds no single-file GGUF model, and askfirst converts only SmolLM2 checkpoints. "
-        "Name a repository of GGUF files, or use local:FILE.gguf."
+        f"{repo} holds no single-file GGUF model, and askfirst converts only SmolLM2 and "
+        "SmolLM3 checkpoints. Name a repository of GGUF files, or use local:FILE.gguf."
     )

@@ -33,7 +33,7 @@ class LocalModel:
         self._weights = weights
         self._retries = Retries(weights.name, timeout)
         self._settings = {"temperature": temperature or 0.0, "max_tokens": max_tokens or MAX_TOKENS}
-        self._template = files("askfirst._models").joinpath("chatml_tools.jinja").read_text("utf-8")
+        self._template = files("askfirst._models").joinpath(weights.template).read_text("utf-8")
         self._chat: Chat | None = None
         digest = hashlib.sha256(self._template.encode()).hexdigest()[:12]
         self.name = weights.name

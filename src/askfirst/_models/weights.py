@@ -10,9 +10,26 @@ import platformdirs
 from askfirst._errors import InputError
 
 DEFAULT_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+CHATML_TEMPLATE = "chatml_tools.jinja"
+
+
+@dataclass(frozen=True, slots=True)
+class Pin:
+    """A checkpoint that askfirst knows: its commit, its files of weights and our chat template."""
+
+    commit: str
+    shards: tuple[str, ...] = ("model.safetensors",)
+    template: str = CHATML_TEMPLATE
+
+
 PINNED = {
-    DEFAULT_REPO: "31b70e2e869a7173562077fd711b654946d38674",
-    "HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+    DEFAULT_REPO: Pin("31b70e2e869a7173562077fd711b654946d38674"),
+    "HuggingFaceTB/SmolLM2-135M-Instruct": Pin("12fd25f77366fa6b3b4b768ec3050bf629380bac"),
+    "HuggingFaceTB/SmolLM3-3B": Pin(
+        "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+        shards=("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"),
+        template="smollm3.jinja",
+    ),
 }
 
 
@@ -23,6 +40,8 @@ class Weights:
     path: Path
     repo: str | None = None
     """The hub repository that fills `path` on first use."""
+    template: str = CHATML_TEMPLATE
+    """The chat template for a file whose own cannot pass tools."""
 
 
 def find_weights(source: str, folder: Path) -> Weights:
@@ -35,10 +54,11 @@ def find_weights(source: str, folder: Path) -> Weights:
             "Write local:OWNER/NAME or local:FILE.gguf."
         )
     repo = source or DEFAULT_REPO
-    version = f"{repo}@{PINNED.get(repo, 'main')[:12]}"
+    pin = PINNED.get(repo, Pin("main"))
+    version = f"{repo}@{pin.commit[:12]}"
     cache = Path(os.environ.get("ASKFIRST_CACHE") or platformdirs.user_cache_dir("askfirst"))
     path = cache.expanduser().resolve() / "models" / f"{version.replace('/', '--')}.gguf"
-    return Weights(f"local:{repo}", version, path, repo)
+    return Weights(f"local:{repo}", version, path, repo, pin.template)
 
 
 def _from_file(path: Path) -> Weights:
