@@ -6,14 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from askfirst._audit import formats
-from askfirst._audit.drafting import draft_from, uses_in
 from askfirst._audit.io.reading import Logs
 from askfirst._audit.io.sources import sources_of
 from askfirst._audit.result import Audited, Auditor
 from askfirst._audit.summary import Summary
 from askfirst._audit.transcript import Skipped
+from askfirst._audit.uses import uses_in
 from askfirst._drafting.claude_code import with_built_ins
 from askfirst._drafting.guesses import Draft
+from askfirst._drafting.logs import draft_from
 from askfirst._errors import InputError, nearest
 from askfirst._files.problems import refusal
 from askfirst._policy import Policy
@@ -36,7 +37,7 @@ def open_logs(paths: Sequence[Path], only: str | None, jobs: int | None) -> Iter
 
 
 def draft_of(logs: Logs) -> Draft:
-    return draft_from(logs.visit(uses_in))
+    return draft_from(use for uses in logs.visit(uses_in) if isinstance(uses, list) for use in uses)
 
 
 def audit(logs: Logs, policy: Policy, each: Callable[[Audited], None], *, drafted: bool) -> Summary:

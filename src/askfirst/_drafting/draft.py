@@ -7,7 +7,7 @@ from dataclasses import replace
 from askfirst._drafting import words
 from askfirst._drafting.details import detail, is_coded
 from askfirst._drafting.guesses import Draft, Guess, is_key
-from askfirst._drafting.lookups import Lookup, held_by, lookups, may_be_held
+from askfirst._drafting.lookups import Finder, held_by, lookups, may_be_held
 from askfirst._drafting.preconditions import is_access_check, preconditions
 from askfirst._drafting.profile import Parameter, Profile, is_person, split
 from askfirst._messages import ToolSpec
@@ -45,19 +45,19 @@ class _Drafter:
             for entity, count in _counted(_ids(tool)).items()
             if count > 1
         }
-        self._lookups: dict[Profile, list[Lookup]] = {}
+        self._lookups: dict[Profile, list[Finder]] = {}
         self._finding = defaultdict[str, dict[Profile, None]](dict)
         for tool in tools:
             self._note(tool, lookups(tool, self.id_names))
         for tool in tools:
             self._note(tool, list(self._with_unseen_records(tool)))
 
-    def _note(self, tool: Profile, found: list[Lookup]) -> None:
+    def _note(self, tool: Profile, found: list[Finder]) -> None:
         self._lookups[tool] = found
         for each in found:
             self._finding[each.entity][tool] = None
 
-    def _with_unseen_records(self, tool: Profile) -> Iterator[Lookup]:
+    def _with_unseen_records(self, tool: Profile) -> Iterator[Finder]:
         """A tool's lookups, fitted to the other tools where no schema shows what it returns."""
         for found in self._lookups[tool]:
             entity = found.entity
@@ -75,7 +75,7 @@ class _Drafter:
                 if all(each.takes_id_of(other) for each in finders):
                     yield from held_by(entity, other, id_name, is_found=bool(finders))
 
-    def _finders(self, entity: str) -> list[tuple[Profile, Lookup]]:
+    def _finders(self, entity: str) -> list[tuple[Profile, Finder]]:
         pairs = ((tool, each) for tool in self._finding[entity] for each in self._lookups[tool])
         return [(tool, each) for tool, each in pairs if each.entity == entity and each.active]
 

@@ -14,7 +14,7 @@ _UNSEEN = "no schema shows its records, so these are the usual keys. Keep the re
 
 
 @dataclass(frozen=True)
-class Lookup:
+class Finder:
     entity: str
     paths: dict[str, str]
     """Those of `records`, `id` and `total` that it needs."""
@@ -25,7 +25,7 @@ class Lookup:
     active: bool = True
 
 
-def lookups(tool: Profile, id_names: dict[str, str]) -> list[Lookup]:
+def lookups(tool: Profile, id_names: dict[str, str]) -> list[Finder]:
     """`id_names` has the usual name of each entity's id."""
     if tool.effect[0] != "read" or tool.verb in words.CHECKS:
         return []
@@ -39,27 +39,27 @@ def lookups(tool: Profile, id_names: dict[str, str]) -> list[Lookup]:
         words.IDS.intersection(_before_preposition(tool.words))
         or ("array" in tool.gives.kinds and tool.gives.item.kinds)
     ):
-        return [Lookup(subject, {}, "it seems to return bare ids")]
+        return [Finder(subject, {}, "it seems to return bare ids")]
     paths = {"id": _any_id(id_names[subject])}
     if "array" not in tool.gives.kinds:
         paths = {"records": _any_wrapper(tool, subject)} | paths
-    return [Lookup(subject, paths, _UNSEEN)]
+    return [Finder(subject, paths, _UNSEEN)]
 
 
 def may_be_held(entity: str) -> bool:
     return entity in words.OWNED | words.PAYMENTS or any(entity == part for _, part in words.PARTS)
 
 
-def held_by(holder: str, entity: str, id_name: str, *, is_found: bool) -> Iterator[Lookup]:
+def held_by(holder: str, entity: str, id_name: str, *, is_found: bool) -> Iterator[Finder]:
     """The records that a `holder`'s record is likely to list, where no schema shows it."""
     id, reason = _any_id(id_name), f"its record may list the {name_words(_plural(entity))}"
     if is_person(holder) and entity in words.OWNED:
         # With the brackets, a count such as `orders: 1` is not taken for an id.
         paths = {"records": f"{_plural(entity)}[]", "id": f"{id} || @"}
         # Once a tool finds an entity, an id that the user types must be found too.
-        yield Lookup(entity, paths, reason, is_subject=False, active=is_found)
+        yield Finder(entity, paths, reason, is_subject=False, active=is_found)
     elif not is_found and (key := _part_key(holder, entity)):
-        yield Lookup(entity, {"records": f"{key}[] || {key}.*", "id": id}, reason, is_subject=False)
+        yield Finder(entity, {"records": f"{key}[] || {key}.*", "id": id}, reason, is_subject=False)
 
 
 def _part_key(holder: str, entity: str) -> str | None:
@@ -106,21 +106,21 @@ def _in_schema(
     depth: int,
     *,
     inside: bool = False,
-) -> Iterator[Lookup]:
+) -> Iterator[Finder]:
     """The lookups at `path` and below it. Its name suggests the entity `expected`."""
     record, listed = shape.item, "array" in shape.kinds
     paths = {"records": path} if path else {}
     totals = {"total": total} if total and listed else {}
     reason = "from the schema of its result"
     if listed and expected and record.kinds and record.kinds <= {"string", "number"}:
-        yield Lookup(expected, paths | totals, reason, is_subject=not inside)
+        yield Finder(expected, paths | totals, reason, is_subject=not inside)
     elif listed and expected and not record.fields:
         paths |= {"id": _any_id(entities[expected])}
-        yield Lookup(expected, paths | totals, _UNSEEN, is_subject=not inside)
+        yield Finder(expected, paths | totals, _UNSEEN, is_subject=not inside)
     entity = _entity("_".join(split(record.text("title"))), entities) or expected
     ids = [name for name in record.fields if entity and entity_named(name, entity) == entity]
     if entity and ids and (listed or not inside):
-        yield Lookup(entity, paths | {"id": step(ids[0])} | totals, reason, record, not inside)
+        yield Finder(entity, paths | {"id": step(ids[0])} | totals, reason, record, not inside)
         inside = True
     if listed or not depth:  # Records inside several others would be taken for one list.
         return

@@ -4,7 +4,7 @@ from collections import Counter
 
 from rich.console import Console
 
-from askfirst._evaluation.tickets.drafting import Draft
+from askfirst._evaluation.tickets.drafting import DraftReport
 from askfirst._evaluation.tickets.export import Ticket
 from askfirst._evaluation.tickets.labelling import Label
 from askfirst._evaluation.tickets.twins import Twin
@@ -27,7 +27,7 @@ def show_step(
     say(console, f"{done:>{len(str(total))}}/{total} {word:<9} {one_line(text, 60)}")
 
 
-def show_draft(console: Console, draft: Draft) -> None:
+def show_draft(console: Console, draft: DraftReport) -> None:
     clear = draft.cases - draft.ambiguous
     pairs = f", with {counted(draft.pairs, 'matched pair')}" if draft.pairs else ""
     say(

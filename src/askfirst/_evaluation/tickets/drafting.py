@@ -32,14 +32,14 @@ _AT_ONCE = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Skipped:
+class LeftOut:
     id: str
     place: str
     reason: str
 
 
 @dataclass(kw_only=True)
-class Draft:
+class DraftReport:
     """Its fields are the keys of `draft --json`."""
 
     file: str
@@ -50,8 +50,8 @@ class Draft:
     cases: int = 0
     ambiguous: int = 0
     pairs: int = 0
-    left_out: list[Skipped] = field(default_factory=list)
-    unpaired: list[Skipped] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    unpaired: list[LeftOut] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
 
 
@@ -66,14 +66,14 @@ def draft(
     sample: int | None,
     location: str | None,
     watch: Watch,
-) -> Draft:
+) -> DraftReport:
     from_logs = not columns and are_logs(source)
     export, unread = read_logs(source) if from_logs else (read_export(source, columns), [])
     check_new(out)
     tickets = _sampled(export.tickets, sample) if sample else export.tickets
     for ticket in tickets:
         check_fits(out, ticket.cells, ticket.place)
-    result = Draft(
+    result = DraftReport(
         file=str(out),
         model=model.name,
         tickets=len(tickets),
@@ -82,7 +82,7 @@ def draft(
     )
     with Store(location) as store:
         rows = asyncio.run(_rows(tickets, model, store, about, pairs, result, watch))
-    result.left_out += [Skipped("", each.place, f"Not read: {each.reason}.") for each in unread]
+    result.left_out += [LeftOut("", each.place, f"Not read: {each.reason}.") for each in unread]
     result.tickets += len(unread)
     if not rows:
         reasons = refusal([f"{each.place}: {each.reason}" for each in result.left_out])
@@ -105,7 +105,7 @@ async def _rows(
     store: Store,
     about: str,
     pairs: bool,
-    result: Draft,
+    result: DraftReport,
     watch: Watch,
 ) -> list[Cells]:
     complete = partial(cache.complete, model, store, result.usage, "")
@@ -133,7 +133,7 @@ async def _rows(
 
 async def _for_each(
     tickets: Sequence[Ticket], job: Callable[[Ticket], Awaitable[T]], workers: int, watch: Watch
-) -> tuple[dict[str, T], list[Skipped]]:
+) -> tuple[dict[str, T], list[LeftOut]]:
     made: dict[str, T] = {}
     failed: dict[str, str] = {}
     waiting = iter(tickets)
@@ -150,4 +150,4 @@ async def _for_each(
             await asyncio.sleep(0)  # Stored replies never wait, and would keep Ctrl-C out.
 
     await at_once(workers, work)
-    return made, [Skipped(t.id, t.place, failed[t.id]) for t in tickets if t.id in failed]
+    return made, [LeftOut(t.id, t.place, failed[t.id]) for t in tickets if t.id in failed]

@@ -6,8 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from askfirst._audit.transcript import Garbled, Json, Skipped, Transcript
-from askfirst._audit.turns import LoggedResult, LoggedTurn, steps_of
 from askfirst._drafting import claude_code, words
 from askfirst._drafting.definitions import spec_of
 from askfirst._drafting.draft import draft_policy
@@ -21,7 +19,6 @@ from askfirst._messages import FullSpec, as_data
 from askfirst._policy import Policy, rules_for
 
 _MOST_TOOLS, _MOST_SAMPLES, _MOST_ITEMS, _DEPTH = 500, 30, 10, 5
-_LONGEST_RESULT = 200_000
 _DATA_AS_KEY = re.compile(r"\d{3}|@|\s")
 _KINDS = {bool: "boolean", int: "number", float: "number", str: "string"}
 _NO_CAP = Guess(("max_rounds",), None, "a log does not show how many rounds are too many")
@@ -40,23 +37,10 @@ class Use(NamedTuple):
     value: Any
 
 
-def uses_in(transcript: Transcript) -> list[Use]:
-    uses = [Use("", "definition", each) for each in transcript.tools]
-    for step in steps_of(transcript.entries):
-        if isinstance(step, LoggedTurn):
-            calls = (call for _, entry in step.entries for call in entry.calls)
-            uses += (Use(c.name, "args", c.args) for c in calls if not isinstance(c.args, Garbled))
-        elif isinstance(step, LoggedResult) and not step.entry.error and not step.entry.calls:
-            result = step.entry.result
-            if not isinstance(result, str) or len(result) < _LONGEST_RESULT:
-                uses.append(Use(step.call.name, "result", result))
-    return uses
-
-
 @dataclass
 class _Tool:
     defined: FullSpec | None = None
-    args: list[Json] = field(default_factory=list)
+    args: list[dict[str, Any]] = field(default_factory=list)
     always: set[str] | None = None
     results: list[Any] = field(default_factory=list)
 
@@ -76,9 +60,9 @@ class _Tool:
         return replace(spec, name=name, result=spec.result or _schema(self.results, _DEPTH) or None)
 
 
-def draft_from(logged: Iterable[list[Use] | Skipped]) -> Draft:
+def draft_from(uses: Iterable[Use]) -> Draft:
     tools: dict[str, _Tool] = {}
-    for use in (use for uses in logged if isinstance(uses, list) for use in uses):
+    for use in uses:
         defined = _defined(use.value) if use.part == "definition" else None
         name = claude_code.bare(defined.name if defined else use.tool)
         if name and (name in tools or len(tools) < _MOST_TOOLS):
@@ -179,7 +163,7 @@ def _built_in(tools: Iterable[str]) -> Iterator[Guess]:
             yield Guess(("tools", name, "after"), entry, "read it before editing it")
 
 
-def _schema(values: list[Any], depth: int) -> Json:
+def _schema(values: list[Any], depth: int) -> dict[str, Any]:
     """What these values have in common, as a JSON Schema. It holds none of their data."""
     objects = [each for each in values if isinstance(each, dict)]
     if lists := [each for each in values if isinstance(each, list)]:
