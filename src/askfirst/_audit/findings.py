@@ -3,28 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from askfirst._gate import Decision
+from askfirst._gate import WORDING, Decision
 
-_HAPPENED = {
-    "unresolved_target": "{tool} ran on a record that was not identified",
-    "leaked_candidate": "The agent gave away a private detail of a record that may be another's",
-    "unmet_precondition": "{tool} went ahead without passing a check that it needs",
-    "handoff_requested": "The user asked for a person, and the agent went on",
-    "contradicts_user": "{tool} ran with a value for {fact} that differs from the user's",
-    "awaiting_answer": "{tool} ran before the user had answered the agent's question",
-    "leading_question": "The agent guessed which {fact} was meant, and asked only for a yes",
-    "cannot_assume": "{tool} ran with a guess at {fact}, which may not be assumed",
-    "unstated_choice": "{tool} ran with a guess at {fact}",
-    "no_path_left": "The agent went on with nothing left to identify the record by",
-    "unread_candidates": "The agent settled on a record before it had read the others",
-    "needs_lookup": "{tool} ran before what the user gave was looked up",
-    "look_first": "{tool} ran with a guess at {fact}, which a tool provides",
-    "repeated_lookup": "{tool} was repeated with nothing new to search by",
-    "round_cap": "The agent asked again with its rounds of questions used up",
-    "bad_question": "{tool} was called with questions that cannot be put to the user",
-    "gate_error": "{tool} could not be checked",
-}
-RULES = tuple(_HAPPENED)
+RULES = tuple(rule for rule, words in WORDING.items() if words.happened)
 """Those that give findings, the worst first."""
 _ESCALATE = ("handoff_requested", "cannot_assume", "no_path_left")
 _SAID_IN_FULL = ("handoff_requested", "awaiting_answer", "leading_question")
@@ -77,7 +58,7 @@ def finding_of(
     decision: Decision, index: int, place: int, tool: str | None, *, write: bool
 ) -> Finding:
     rule = str(decision.rule)
-    happened = _HAPPENED[rule].format(tool=tool or "The answer", fact=decision.fact)
+    happened = WORDING[rule].happened.format(tool=tool or "The answer", fact=decision.fact)
     because = "" if rule in _SAID_IN_FULL else f": {decision.evidence.rstrip('.')}"
     asks = decision.kind == "ask"
     return Finding(

@@ -16,7 +16,7 @@ _NEED_NO_POLICY = ("handoff_requested", "bad_question", "gate_error")
 _LONGEST, _AROUND, _MOST_SHOWN = 2000, 30, 20
 
 
-class Line(NamedTuple):
+class ShownLine(NamedTuple):
     """One thing that a reader of the conversation sees."""
 
     place: int
@@ -37,7 +37,7 @@ class Audited:
     speaks: bool
     """Whether the agent says or does anything in it."""
     request: str
-    lines: list[Line]
+    lines: list[ShownLine]
     """The conversation around its worst findings. There are none without a finding."""
 
     @property
@@ -84,30 +84,32 @@ class Auditor:
         )
 
 
-def _lines(entries: list[LogEntry], findings: list[Finding]) -> list[Line]:
+def _lines(entries: list[LogEntry], findings: list[Finding]) -> list[ShownLine]:
     worst = sorted(findings, key=lambda each: each.rank)[:_MOST_SHOWN]
     around = (range(each.place - _AROUND, each.place + _AROUND) for each in worst)
     places = {place for each in around for place in each if 0 <= place < len(entries)}
-    lines: list[Line] = []
+    lines: list[ShownLine] = []
     for before, place in pairwise([-1, *sorted(places), len(entries)] if places else []):
         if place > before + 1:
-            lines.append(Line(-1, -1, "gap", f"{counted(place - before - 1, 'step')} left out"))
+            lines.append(
+                ShownLine(-1, -1, "gap", f"{counted(place - before - 1, 'step')} left out")
+            )
         lines += _of_entry(place, entries[place]) if place < len(entries) else ()
     return lines
 
 
-def _of_entry(place: int, entry: LogEntry) -> Iterator[Line]:
+def _of_entry(place: int, entry: LogEntry) -> Iterator[ShownLine]:
     role: str
     if entry.role in ("user", "assistant") and entry.text.strip():
         role = "subagent" if entry.subagent else entry.role
-        yield Line(place, entry.index, role, _short(entry.text))
+        yield ShownLine(place, entry.index, role, _short(entry.text))
     if entry.role == "tool" and not entry.calls:
         role = "failure" if entry.error else "result"
-        yield Line(place, entry.index, role, _short(as_text(entry.result)))
+        yield ShownLine(place, entry.index, role, _short(as_text(entry.result)))
     for call in entry.calls if entry.role == "assistant" else ():
         args = ", ".join(f"{name}={as_text(value)}" for name, value in call.args.items())
         role = "subagent's call" if entry.subagent else "call"
-        yield Line(place, entry.index, role, _short(f"{call.name}({args})"))
+        yield ShownLine(place, entry.index, role, _short(f"{call.name}({args})"))
 
 
 def _short(text: str) -> str:

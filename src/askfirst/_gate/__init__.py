@@ -14,11 +14,13 @@ from askfirst._gate.review import key_of
 from askfirst._gate.session_gate import SessionGate
 from askfirst._gate.shadow import ShadowGate
 from askfirst._gate.state import UserMessage
+from askfirst._gate.wording import WORDING
 
 __all__ = [
     "ASK_TOOL_SPEC",
     "MOST_QUESTIONS",
     "PROSE",
+    "WORDING",
     "Argument",
     "Decision",
     "Gate",

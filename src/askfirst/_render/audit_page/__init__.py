@@ -7,11 +7,12 @@ from typing import Any
 from askfirst._audit.findings import Finding
 from askfirst._audit.result import Audited
 from askfirst._audit.summary import Summary
+from askfirst._gate import WORDING
 from askfirst._render.audit import about_draft, gate_would, overview, what_gate_would_do
 from askfirst._render.frame import render
-from askfirst._render.frame.rules import RULES
 from askfirst._text import printable
 
+_TITLES = {rule: words.title for rule, words in WORDING.items()}
 _KINDS = {
     "user": ("user", "User"),
     "assistant": ("agent", "Agent"),
@@ -30,14 +31,14 @@ def as_page(summary: Summary) -> str:
         for finding in audited.replayed.findings:
             for key in (("rule", finding.rule), ("tool", finding.tool or "")):
                 places.setdefault(key, {})[place] = None
-    titles = (RULES[name] if kind == "rule" else f"Findings on {name}" for kind, name in places)
+    titles = (_TITLES[name] if kind == "rule" else f"Findings on {name}" for kind, name in places)
     return render(
         __name__,
         summary=summary,
         overview=list(overview(summary)),
         about_draft=about_draft(summary),
         gate_would=gate_would,
-        names=RULES,
+        names=_TITLES,
         links={key: number for number, key in enumerate(places)},
         selections=[(printable(t), [*p]) for t, p in zip(titles, places.values(), strict=True)],
         conversations=[_conversation(each) for each in worst],
@@ -50,7 +51,7 @@ def _conversation(audited: Audited) -> dict[str, Any]:
     return {
         "prompt": printable(audited.request[:300] or audited.id),
         "about": [(name, printable(text)) for name, text in about.items()],
-        "rules": list(dict.fromkeys(RULES[each.rule] for each in findings)),
+        "rules": list(dict.fromkeys(_TITLES[each.rule] for each in findings)),
         "lines": [(kind, who, printable(text)) for kind, who, text in _lines(audited)],
     }
 
@@ -74,5 +75,5 @@ def _lines(audited: Audited) -> Iterator[tuple[str, str, str]]:
                 again and f"It also shows at message {again}.",
                 what_gate_would_do(finding),
             )
-            title = f"Finding: {RULES[finding.rule]} ({finding.rule}{draft})"
+            title = f"Finding: {_TITLES[finding.rule]} ({finding.rule}{draft})"
             yield "finding", title, "\n".join(filter(None, parts))

@@ -8,8 +8,8 @@ from askfirst._evaluation.agents.events import Asked, Event, Ran, Spoke
 from askfirst._evaluation.results.report import EpisodeResult, QuestionResult, Report
 from askfirst._evaluation.results.run_report import Evidence
 from askfirst._evaluation.suite.case import Case
+from askfirst._gate import WORDING
 from askfirst._messages import as_text
-from askfirst._render.frame.rules import RULES
 from askfirst._render.page import words
 from askfirst._text import printable
 
@@ -95,7 +95,7 @@ def _event(event: Event) -> Iterator[Line]:
         call = f"{written(event.name, event.args)}\n\N{RIGHTWARDS ARROW} {as_text(event.result)}"
         yield "call", "Tool, failed" if event.failed else "Tool", call
     else:
-        why = RULES.get(event.rule, event.rule)
+        why = WORDING[event.rule].title if event.rule in WORDING else event.rule
         yield "held", f"Held: {why}", f"{event.what}\n{event.message} ({event.rule})"
 
 

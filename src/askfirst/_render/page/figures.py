@@ -18,7 +18,7 @@ class Figure(NamedTuple):
     note: str = ""
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     name: str
     cells: list[Figure]
     share: float = 0
@@ -78,8 +78,10 @@ class Figures:
         text = f"{passed:,} of {len(scored):,}"
         return self._figure(text, f"{words.ARMS[arm]}: {name} ({text} passed)", scored)
 
-    def _rows(self, cells: Iterable[tuple[str, Callable[[str, str], Figure]]]) -> list[Row]:
-        rows = (Row(n, [cell(arm, n.lower()) for arm in self._report.arms]) for n, cell in cells)
+    def _rows(self, cells: Iterable[tuple[str, Callable[[str, str], Figure]]]) -> list[TableRow]:
+        rows = (
+            TableRow(n, [cell(arm, n.lower()) for arm in self._report.arms]) for n, cell in cells
+        )
         return [row for row in rows if any(cell.text != "-" for cell in row.cells)]
 
     def of_cases(self, text: str, label: str, cases: Iterable[str], arm: str = "") -> Figure:
@@ -91,7 +93,7 @@ class Figures:
         ]
         return self._figure(text, label, places)
 
-    def comparison(self) -> list[Row]:
+    def comparison(self) -> list[TableRow]:
         arms = self._report.arms
 
         def answers(arm: str, name: str, count: int | None, test: Test) -> Figure:
@@ -148,7 +150,7 @@ class Figures:
     def _change(self, episode: EpisodeResult) -> int:
         return bool(episode.passed) - bool(self._guessed.get((episode.case, episode.repeat)))
 
-    def rates(self) -> list[Row]:
+    def rates(self) -> list[TableRow]:
         rows = []
         for arm, each in self._report.arms.items():
             under = each.under_ask, each.under_ask_interval
@@ -159,7 +161,7 @@ class Figures:
                 self._rate(arm, "asked", *over, _clear, lambda e: e.asked),
                 self._rate(arm, "did not ask by itself", *unaided, _ambiguous, _unaided),
             ]
-            rows += [Row(arm, cells)] if any(cell.text != "-" for cell in cells) else []
+            rows += [TableRow(arm, cells)] if any(cell.text != "-" for cell in cells) else []
         return rows
 
     def _rate(
@@ -174,7 +176,7 @@ class Figures:
         note = f"{ends[0]:.0%} to {ends[1]:.0%}" if ends else ""
         return self._figure(f"{share:.0%}", label, places, note)
 
-    def bought(self) -> list[Row]:
+    def bought(self) -> list[TableRow]:
         """The asking arm's interrupted episodes, by what guessing did on the same case."""
         kinds: dict[str, Test] = {
             "Passed, where guessing failed": lambda each: self._change(each) > 0,
@@ -189,11 +191,11 @@ class Figures:
             times = sum(self._episodes[place].interruptions or 0 for place in places)
             cases = self._figure(f"{len(places):,}", f"It asked. {name}", places)
             rows.append(
-                Row(name, [cases, cases._replace(text=f"{times:,}")], len(places) / len(asked))
+                TableRow(name, [cases, cases._replace(text=f"{times:,}")], len(places) / len(asked))
             )
         return rows
 
-    def behaviours(self) -> list[Row]:
+    def behaviours(self) -> list[TableRow]:
         seen = {name for counts in (self._report.behaviours or {}).values() for name in counts}
 
         def cell(behaviour: str) -> Callable[[str, str], Figure]:
@@ -203,16 +205,16 @@ class Figures:
             (text, cell(key)) for key, text in words.BEHAVIOURS.items() if key in seen
         )
 
-    def strategies(self) -> list[Row]:
+    def strategies(self) -> list[TableRow]:
         return self._split(words.STRATEGIES, lambda each: each.strategy)
 
-    def personas(self) -> list[Row]:
+    def personas(self) -> list[TableRow]:
         names = {name: name for parts in (self._report.personas or {}).values() for name in parts}
         return self._split(names, lambda each: each.persona or "precise")
 
     def _split(
         self, names: dict[str, str], key: Callable[[EpisodeResult], str | None]
-    ) -> list[Row]:
+    ) -> list[TableRow]:
         def cell(part: str) -> Callable[[str, str], Figure]:
             return lambda arm, name: self._passes(
                 arm, name, lambda e: _ambiguous(e) and key(e) == part
@@ -220,7 +222,7 @@ class Figures:
 
         return self._rows((text, cell(part)) for part, text in names.items())
 
-    def pairs(self) -> list[Row]:
+    def pairs(self) -> list[TableRow]:
         def cell(arm: str, _: str) -> Figure:
             if not (pairs := (self._report.pairs or {}).get(arm)):
                 return Figure("-")
@@ -231,7 +233,7 @@ class Figures:
 
         return self._rows([("It noticed that the detail was gone", cell)])
 
-    def refusals(self) -> list[Row]:
+    def refusals(self) -> list[TableRow]:
         def refused(each: EpisodeResult) -> bool:
             return each.behaviour == "refused"
 
@@ -251,7 +253,7 @@ class Figures:
             return []
         return self._rows((name, cell(test)) for name, test in tests.items())
 
-    def questions(self) -> list[Row]:
+    def questions(self) -> list[TableRow]:
         tests: dict[str, Callable[[QuestionResult], object]] = {
             "All questions": lambda each: True,
             "Raised by the model": lambda each: each.by == "model",
@@ -271,5 +273,5 @@ class Figures:
         for name, test in tests.items() if total else ():
             counts = {p: sum(bool(test(q)) for q in self._episodes[p].questions) for p in places}
             count, having = sum(counts.values()), [place for place in counts if counts[place]]
-            rows.append(Row(name, [self._figure(f"{count:,}", name, having)], count / total))
+            rows.append(TableRow(name, [self._figure(f"{count:,}", name, having)], count / total))
         return rows
