@@ -2,5 +2,6 @@
 
 from askfirst._models.model import UNREADABLE_ARGS, Model, ModelError, Reply
 from askfirst._models.names import open_model
+from askfirst._models.structured import Schema, read_object
 
-__all__ = ["UNREADABLE_ARGS", "Model", "ModelError", "Reply", "open_model"]
+__all__ = ["UNREADABLE_ARGS", "Model", "ModelError", "Reply", "Schema", "open_model", "read_object"]

@@ -14,6 +14,7 @@ from askfirst._messages import Call, Message, ToolSpec
 from askfirst._models.calls import fitted, numbered, paired, read_args, split_calls
 from askfirst._models.engine import Engine
 from askfirst._models.model import Reply, out_of_tokens
+from askfirst._models.structured import Schema
 
 Json = dict[str, Any]
 
@@ -58,7 +59,11 @@ class Chat:
         return self._turns[asyncio.get_running_loop()]
 
     async def reply(
-        self, messages: Sequence[Message], tools: Sequence[ToolSpec], settings: Json
+        self,
+        messages: Sequence[Message],
+        tools: Sequence[ToolSpec],
+        settings: Json,
+        schema: Schema | None = None,
     ) -> Reply:
         if tools and not self._takes_tools:
             raise InputError(
@@ -68,6 +73,8 @@ class Chat:
         request = {"messages": [_message(each) for each in paired(messages)], **settings}
         if tools:
             request["tools"] = [{"type": "function", "function": asdict(each)} for each in tools]
+        if schema:
+            request |= self._engine.held_to(schema)
         body = await self._engine.post("/v1/chat/completions", await self._as_text(request))
         [choice] = body["choices"]
         text, calls = self._read(choice["message"], bool(tools))

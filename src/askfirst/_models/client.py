@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl
 from pydantic_ai import exceptions
 from pydantic_ai.direct import model_request
 from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.profiles.openai import OpenAIJsonSchemaTransformer, OpenAIModelProfile
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
@@ -20,6 +21,7 @@ from askfirst._models.endpoint import Endpoint
 from askfirst._models.model import ModelError, Reply, out_of_tokens
 from askfirst._models.parts import read_response, to_history
 from askfirst._models.retries import Transient
+from askfirst._models.structured import Schema
 
 Close = Callable[[], Awaitable[None]]
 
@@ -27,6 +29,7 @@ Close = Callable[[], Awaitable[None]]
 ANTHROPIC_MAX_TOKENS = 16_384
 LONGEST_TOOL_NAME = {"anthropic": 128, "openai": 64}
 LONGEST_REASON = 500
+_ABOUT_SCHEMA = re.compile("response_format|json_schema|output_config")
 
 
 class Client:
@@ -38,6 +41,7 @@ class Client:
         connect = {"anthropic": _anthropic, "openai": _openai}[endpoint.provider]
         self._model, self.close = connect(endpoint, model)
         self._definition = lru_cache(512)(self._define)
+        self._refused: Schema | None = None
         self._settings = ModelSettings()
         if temperature is not None:
             self._settings["temperature"] = temperature
@@ -46,24 +50,41 @@ class Client:
         if max_tokens is not None:
             self._settings["max_tokens"] = max_tokens
 
-    async def reply(self, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> Reply:
-        definitions = [self._definition(_Same(tool)) for tool in tools]
+    async def reply(
+        self, messages: Sequence[Message], tools: Sequence[ToolSpec], schema: Schema | None
+    ) -> Reply:
+        parameters = ModelRequestParameters(
+            function_tools=[self._definition(_Same(tool)) for tool in tools]
+        )
+        if schema == self._refused or not self._model.profile.get("supports_json_schema_output"):
+            schema = None
+        if schema:
+            parameters.output_mode, parameters.output_object = "native", self._output(schema)
         try:
             response = await model_request(
                 self._model,
                 to_history(messages, self._model),
                 model_settings=self._settings,
-                model_request_parameters=ModelRequestParameters(function_tools=definitions),
+                model_request_parameters=parameters,
                 instrument=False,
             )
         except Exception as error:
-            raise self._failure(error) from None  # The original may quote the key.
+            if not (schema and _may_refuse_schema(error)):
+                raise self._failure(error) from None  # The original may quote the key.
+            plain = await self.reply(messages, tools, None)
+            self._refused = schema  # Only now is it clear that the schema was the cause.
+            return plain
         reply = read_response(response, len(messages))
         if response.finish_reason == "error":
             raise Transient(f"{self._name} broke off its reply with an error.")
         if response.finish_reason == "length" and not (reply.message.text or reply.message.calls):
             raise out_of_tokens(self._name)
         return reply
+
+    def _output(self, schema: Schema) -> OutputObjectDefinition:
+        if self._endpoint.provider == "openai":
+            schema = OpenAIJsonSchemaTransformer(schema, strict=True).walk()
+        return OutputObjectDefinition(schema, name="reply", strict=True)
 
     def _define(self, same: "_Same") -> ToolDefinition:
         tool, longest = same.tool, LONGEST_TOOL_NAME[self._endpoint.provider]
@@ -108,6 +129,12 @@ class _Same:
 
     def __hash__(self) -> int:
         return hash((self.tool.name, id(self.tool.parameters)))
+
+
+def _may_refuse_schema(error: Exception) -> bool:
+    """Some compatible servers answer a key that they do not know with a status of 500."""
+    status, body = getattr(error, "status_code", None), str(getattr(error, "body", ""))
+    return status in (400, 422, 501) or (status == 500 and bool(_ABOUT_SCHEMA.search(body)))
 
 
 def _is_broken(error: Exception) -> bool:

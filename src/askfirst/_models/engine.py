@@ -20,6 +20,7 @@ import httpx2
 
 from askfirst._errors import InputError, describe
 from askfirst._models.model import ModelError
+from askfirst._models.structured import Schema
 
 # OpenMP reads this as it loads. By default a thread spins for milliseconds while it waits for
 # another, which makes a call many times slower as soon as any other program wants a core.
@@ -35,7 +36,8 @@ LONGEST_SOCKET_FOLDER = 70  # A socket's whole path must fit in 104 bytes.
 
 class Engine:
     def __init__(self, path: Path, template: str | None) -> None:
-        """With a `template`, the model's output comes back unparsed and under no grammar."""
+        """With a `template`, the model's output comes back unparsed."""
+        self._unparsed = bool(template)
         self._key = secrets.token_urlsafe(32)
         short = len(os.fsencode(tempfile.gettempdir())) <= LONGEST_SOCKET_FOLDER
         folder = tempfile.mkdtemp(
@@ -59,6 +61,12 @@ class Engine:
                 "choose another model."
             ) from None
         self._url = "http://localhost" if self._socket else running[0].listening_address
+
+    def held_to(self, schema: Schema) -> dict[str, Any]:
+        """The part of a request that keeps its reply within a JSON schema."""
+        if self._unparsed:  # `json_schema` would be fed the end of the prompt, fail and let go.
+            return {"grammar": xllamacpp.json_schema_to_grammar(schema)}
+        return {"json_schema": schema}
 
     def query(self, route: str, body: object = None) -> Any:
         """For quick look-ups while loading."""

@@ -8,6 +8,7 @@ from askfirst._messages import Message, ToolSpec
 from askfirst._models.endpoint import Endpoint
 from askfirst._models.model import Reply
 from askfirst._models.retries import Retries
+from askfirst._models.structured import Schema
 
 if TYPE_CHECKING:
     from askfirst._models.client import Client
@@ -43,8 +44,10 @@ class HostedModel:
             self._client = Client(self._endpoint, self._model, self._temperature, self._max_tokens)
         return self._client
 
-    async def complete(self, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> Reply:
-        return await self._retries.call(partial(self._connect().reply, messages, tools))
+    async def complete(
+        self, messages: Sequence[Message], tools: Sequence[ToolSpec], schema: Schema | None = None
+    ) -> Reply:
+        return await self._retries.call(partial(self._connect().reply, messages, tools, schema))
 
     async def close(self) -> None:
         client, self._client = self._client, None

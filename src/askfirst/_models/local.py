@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from askfirst._messages import Message, ToolSpec
 from askfirst._models.model import Reply
 from askfirst._models.retries import Retries
+from askfirst._models.structured import Schema
 from askfirst._models.weights import PINNED, Weights
 
 if TYPE_CHECKING:
@@ -61,10 +62,12 @@ class LocalModel:
             download(repo, path)
         return Chat(path, self._template, use_fallback=repo in PINNED)
 
-    async def complete(self, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> Reply:
+    async def complete(
+        self, messages: Sequence[Message], tools: Sequence[ToolSpec], schema: Schema | None = None
+    ) -> Reply:
         chat = self._chat or await asyncio.to_thread(self._join)
         # A timed-out attempt leaves its part of the prompt in the cache, and the next goes on.
-        attempt = partial(chat.reply, messages, tools, self._settings)
+        attempt = partial(chat.reply, messages, tools, self._settings, schema)
         async with chat.turn():
             return await self._retries.call(attempt)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from askfirst._messages import Message, ToolSpec
+from askfirst._models.structured import Schema
 
 UNREADABLE_ARGS = "_unreadable"
 """The only key in a call's arguments when the model's own were not a JSON object."""
@@ -44,7 +45,12 @@ class Model(Protocol):
     def load(self) -> None:
         """Do any slow set-up, such as a download. It comes before the first `complete`."""
 
-    async def complete(self, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> Reply:
-        """Raises `InputError` for a fault that every call would meet, such as a wrong key."""
+    async def complete(
+        self, messages: Sequence[Message], tools: Sequence[ToolSpec], schema: Schema | None = None
+    ) -> Reply:
+        """With a `schema` and no tools, the reply's text is JSON if the model can be held to it.
+
+        Raises `InputError` for a fault that every call would meet, such as a wrong key.
+        """
 
     async def close(self) -> None: ...
