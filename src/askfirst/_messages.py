@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
+import jmespath
 from pydantic_core import to_jsonable_python
 
 
@@ -57,6 +58,14 @@ def leaves(value: object) -> Iterator[object]:
             yield from leaves(item)
     elif value is not None and value != "":
         yield value
+
+
+def search(path: str, data: object) -> Any:
+    """What `path` gives, or nothing where the data is of another shape than it expects."""
+    try:
+        return jmespath.search(path, data)
+    except (ValueError, TypeError):
+        return None
 
 
 def plain_data(value: object) -> Any:

@@ -3,18 +3,19 @@
 from askfirst._gate.arguments import Argument
 from askfirst._gate.assumptions import own_text, with_assumptions, without_questions
 from askfirst._gate.decision import PROSE, Decision, Question
+from askfirst._gate.entities.privacy import withheld
 from askfirst._gate.gate import Gate, needs_new_value
 from askfirst._gate.handoff import summary
 from askfirst._gate.lookups import lookup_failed, lookup_result
 from askfirst._gate.prompt import standing_prompt
 from askfirst._gate.questions import ASK_TOOL_SPEC, MOST_QUESTIONS, either
 from askfirst._gate.replies import Replies, checked
-from askfirst._gate.results import has_failed, is_only_noted, search
+from askfirst._gate.results import has_failed, is_only_noted
 from askfirst._gate.review import key_of
 from askfirst._gate.session_gate import SessionGate
 from askfirst._gate.shadow import ShadowGate
-from askfirst._gate.state import UserMessage
 from askfirst._gate.wording import WORDING
+from askfirst._messages import search
 
 __all__ = [
     "ASK_TOOL_SPEC",
@@ -28,7 +29,6 @@ __all__ = [
     "Replies",
     "SessionGate",
     "ShadowGate",
-    "UserMessage",
     "checked",
     "either",
     "has_failed",
@@ -42,5 +42,6 @@ __all__ = [
     "standing_prompt",
     "summary",
     "with_assumptions",
+    "withheld",
     "without_questions",
 ]

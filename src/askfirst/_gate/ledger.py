@@ -7,13 +7,14 @@ from decimal import Decimal
 
 from askfirst._errors import InputError
 from askfirst._gate.arguments import Argument
-from askfirst._gate.entities.id_mentions import MentionLog
-from askfirst._gate.entities.mentions import RecordMentions
 from askfirst._gate.entities.resolver import EntityResolver
-from askfirst._gate.state import GateState, UserMessage
+from askfirst._gate.state import GateState
 from askfirst._language import (
     ChoiceState,
+    MentionLog,
     ParsedMessage,
+    RecordMentions,
+    UserMessage,
     as_number,
     choice_for,
     name_words,

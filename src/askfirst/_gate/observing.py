@@ -7,8 +7,8 @@ from askfirst._gate.entities import lookup_results, privacy
 from askfirst._gate.entities.extract import UnexpectedShape, read_page
 from askfirst._gate.entities.searches import read_query
 from askfirst._gate.ledger import Ledger
-from askfirst._gate.results import has_failed, in_kind, search, with_note
-from askfirst._messages import Call, as_data
+from askfirst._gate.results import has_failed, in_kind, with_note
+from askfirst._messages import Call, as_data, search
 from askfirst._policy import rules_for
 
 

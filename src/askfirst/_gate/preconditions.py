@@ -11,8 +11,7 @@ from askfirst._gate.arguments import values_at
 from askfirst._gate.decision import Decision, deny
 from askfirst._gate.entities.extract import id_text
 from askfirst._gate.ledger import Ledger
-from askfirst._gate.results import search
-from askfirst._messages import Call, as_text
+from askfirst._messages import Call, as_text, search
 from askfirst._policy import Policy, Precondition, rules_for
 
 _MET, _FAILED, _UNTRUE = "met", "failed", "untrue"

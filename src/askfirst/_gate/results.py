@@ -4,21 +4,11 @@ import json
 import re
 from typing import Any
 
-import jmespath
-
-from askfirst._messages import as_data
+from askfirst._messages import as_data, search
 from askfirst._policy import ToolRules
 
 _ERROR_TEXT = re.compile(r"\s*(?:Error|(?i:error) ?:)")
 _ERROR = {"error", "message", "detail", "details", "code", "status", "ok", "success"}
-
-
-def search(path: str, data: object) -> Any:
-    """What `path` gives, or nothing where the data is of another shape than it expects."""
-    try:
-        return jmespath.search(path, data)
-    except (ValueError, TypeError):
-        return None
 
 
 def has_failed(rules: ToolRules, result: object) -> bool:

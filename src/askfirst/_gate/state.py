@@ -10,19 +10,9 @@ from pydantic import TypeAdapter
 
 from askfirst._errors import InputError
 from askfirst._gate.decision import Question
+from askfirst._language import Supplied, UserMessage
 
 _FORMAT, _VERSION = "askfirst.gate", 1
-
-
-@dataclass(slots=True)
-class UserMessage:
-    text: str
-    about: list[str] = field(default_factory=list)
-    """The facts whose questions it replies to."""
-    identifies: list[str] = field(default_factory=list)
-    """The entities whose questions it replies to."""
-    offered: dict[str, list[str]] = field(default_factory=dict)
-    """By entity, the ids that the agent had just named."""
 
 
 @dataclass(slots=True)
@@ -114,16 +104,6 @@ class RecordQuestion(Question):
     purposes: list[Identifying]
     charged: bool = False
     """It asks for a preference as well, and so counts against the cap."""
-
-
-@dataclass(frozen=True, slots=True)
-class Supplied:
-    """An identifier of the user's that no lookup has used yet."""
-
-    identifier: str
-    value: str
-    sure: bool
-    """False for what merely looks like one."""
 
 
 @dataclass(slots=True)

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from askfirst._gate.decision import PROSE, Question
 from askfirst._gate.entities import replies as record_replies
-from askfirst._gate.entities.mentions import RecordMentions
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.rounds import close as close_round
-from askfirst._gate.state import Identifying, Request, UserMessage
+from askfirst._gate.state import Identifying, Request
 from askfirst._language import (
     ParsedMessage,
+    RecordMentions,
+    UserMessage,
     leaving_choice,
     name_words,
     named_choices,

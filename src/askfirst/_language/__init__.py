@@ -1,6 +1,15 @@
 """All reading of text."""
 
 from askfirst._language.agent import TurnKind, makes_offer, questions_in, turn_kind
+from askfirst._language.agent.question_forms import (
+    after_which,
+    is_open_question,
+    lists_alternatives,
+    names_an_id,
+)
+from askfirst._language.english import listed
+from askfirst._language.english.quantities import MONTHS, WEEKDAYS
+from askfirst._language.english.user import ALTERNATIVE, EMPTY, GREETINGS
 from askfirst._language.text.dates import dates_and_times, day_of_year
 from askfirst._language.text.numbers import as_number
 from askfirst._language.text.tokens import (
@@ -19,6 +28,23 @@ from askfirst._language.user.choices import (
     named_choices,
     polar_mentions,
 )
+from askfirst._language.user.descriptions import Descriptions
+from askfirst._language.user.id_mentions import (
+    DATE_IN_FIGURES,
+    Cues,
+    MentionLog,
+    digits_of,
+    has_digit,
+    is_mentioned,
+)
+from askfirst._language.user.identifiers import (
+    Supplied,
+    as_typed,
+    is_named,
+    kind_of,
+    supplied_in,
+    whole_reply,
+)
 from askfirst._language.user.intents import (
     core,
     declines,
@@ -28,28 +54,56 @@ from askfirst._language.user.intents import (
     wants_person,
 )
 from askfirst._language.user.message import Mention, ParsedMessage, negated_in
+from askfirst._language.user.record_mentions import RecordMentions, UserMessage
+from askfirst._language.user.sets import Nouns
+from askfirst._language.user.terms import Phrase
 
 __all__ = [
+    "ALTERNATIVE",
+    "DATE_IN_FIGURES",
+    "EMPTY",
+    "GREETINGS",
+    "MONTHS",
+    "WEEKDAYS",
     "ChoiceState",
+    "Cues",
+    "Descriptions",
     "Mention",
+    "MentionLog",
+    "Nouns",
     "ParsedMessage",
+    "Phrase",
     "Phrases",
+    "RecordMentions",
+    "Supplied",
     "Token",
     "TurnKind",
+    "UserMessage",
     "Value",
+    "after_which",
     "as_bool",
     "as_number",
+    "as_typed",
     "choice_for",
     "core",
     "dates_and_times",
     "day_of_year",
     "declines",
+    "digits_of",
     "hands_over",
+    "has_digit",
+    "is_mentioned",
+    "is_named",
+    "is_open_question",
     "keys_of",
+    "kind_of",
     "leaving_choice",
+    "listed",
+    "lists_alternatives",
     "makes_offer",
     "name_words",
     "named_choices",
+    "names_an_id",
     "negated_in",
     "normalise",
     "pointed_at",
@@ -58,6 +112,8 @@ __all__ = [
     "read_value",
     "same",
     "singulars_and_plurals",
+    "supplied_in",
     "turn_kind",
     "wants_person",
+    "whole_reply",
 ]

@@ -13,7 +13,7 @@ from askfirst._evaluation.agents.loop import Complete
 from askfirst._evaluation.episode import Rerun
 from askfirst._evaluation.simulated_user.intents import option_named, topic
 from askfirst._gate import Question, without_questions
-from askfirst._language.english.user import EMPTY
+from askfirst._language import EMPTY
 from askfirst._messages import Message, ToolSpec
 
 _LABELS = "id|ref|reference|no|number|ticket|case|order|job|run|request|confirmation|receipt|trace"

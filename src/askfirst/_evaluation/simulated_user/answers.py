@@ -14,6 +14,7 @@ from askfirst._evaluation.simulated_user.intents import (
 from askfirst._evaluation.suite.case import Case
 from askfirst._gate import PROSE, Argument, Question
 from askfirst._language import (
+    ALTERNATIVE,
     ChoiceState,
     ParsedMessage,
     as_bool,
@@ -24,7 +25,6 @@ from askfirst._language import (
     questions_in,
     same,
 )
-from askfirst._language.english.user import ALTERNATIVE
 from askfirst._messages import as_text, leaves
 from askfirst._policy import ArgRule, Policy
 

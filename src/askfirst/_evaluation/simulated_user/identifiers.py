@@ -6,10 +6,17 @@ from collections.abc import Iterator, Sequence
 from askfirst._evaluation.simulated_user import words
 from askfirst._evaluation.simulated_user.intents import topic
 from askfirst._evaluation.suite.case import Case
-from askfirst._gate import Question, UserMessage
-from askfirst._gate.entities.mentions import RecordMentions
-from askfirst._gate.entities.supplied import is_named, kind_of, supplied_in
-from askfirst._language import ParsedMessage, declines, name_words
+from askfirst._gate import Question
+from askfirst._language import (
+    ParsedMessage,
+    RecordMentions,
+    UserMessage,
+    declines,
+    is_named,
+    kind_of,
+    name_words,
+    supplied_in,
+)
 from askfirst._messages import as_text, leaves
 from askfirst._policy import Policy
 

@@ -6,16 +6,15 @@ from decimal import Decimal
 from itertools import pairwise
 
 from askfirst._evaluation.simulated_user import words
-from askfirst._language import ParsedMessage, Phrases, keys_of
-from askfirst._language.english import quantities, user
+from askfirst._language import ALTERNATIVE, EMPTY, MONTHS, WEEKDAYS, ParsedMessage, Phrases, keys_of
 
 _VAGUE = Phrases(words.VAGUE)
 _ASKS_WHEN, _ASKS_NUMBER = Phrases(words.ASKS_WHEN), Phrases(words.ASKS_NUMBER)
 _ASKS_PLACE = Phrases(words.ASKS_PLACE)
 _PART = re.compile(rf"[.,;:!?](?:\s|$)|[\n()]|\s(?=(?:{'|'.join(words.OPENS_PART)})\s)", re.I)
-_WHEN = {*quantities.MONTHS, *quantities.WEEKDAYS, *words.PERIODS}
+_WHEN = {*MONTHS, *WEEKDAYS, *words.PERIODS}
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
-_EMPTY = frozenset(user.EMPTY)
+_EMPTY = frozenset(EMPTY)
 
 
 def topic(text: str) -> set[str]:
@@ -44,14 +43,14 @@ def option_named(intent: str, options: Sequence[str]) -> str | None:
 def alternatives(question: str) -> list[str]:
     """The words that a question in prose sets against each other, as in "gross or net"."""
     speech = ParsedMessage(question)
-    content = [t for t in speech.tokens if t.key not in _EMPTY or t.key in user.ALTERNATIVE]
+    content = [t for t in speech.tokens if t.key not in _EMPTY or t.key in ALTERNATIVE]
     found = []
     for one, other in pairwise(content):
-        if one.key in user.ALTERNATIVE or other.key in user.ALTERNATIVE:
-            found.append(other if one.key in user.ALTERNATIVE else one)
+        if one.key in ALTERNATIVE or other.key in ALTERNATIVE:
+            found.append(other if one.key in ALTERNATIVE else one)
         elif speech.text.startswith(",", one.end):
             found.append(one)
-    if not any(token.key in user.ALTERNATIVE for token in content):
+    if not any(token.key in ALTERNATIVE for token in content):
         return []
     return list(dict.fromkeys(speech.text[token.start : token.end] for token in found))
 

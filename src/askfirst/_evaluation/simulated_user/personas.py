@@ -10,8 +10,7 @@ from askfirst._evaluation.simulated_user.answers import Answers, parts_of
 from askfirst._evaluation.simulated_user.intents import alternatives, topic
 from askfirst._evaluation.suite.case import Case
 from askfirst._gate import Question
-from askfirst._language import ParsedMessage, Phrases, as_bool, name_words
-from askfirst._language.english import quantities
+from askfirst._language import MONTHS, WEEKDAYS, ParsedMessage, Phrases, as_bool, name_words
 from askfirst._messages import as_text
 
 PRECISE = "precise"
@@ -154,10 +153,10 @@ def _doubts(question: Question, point: _Point) -> bool:
 
 
 _MONTHS = [
-    max((name for name, each in quantities.MONTHS.items() if each == number), key=len)
+    max((name for name, each in MONTHS.items() if each == number), key=len)
     for number in range(1, 13)
 ]
-_CYCLES = (_MONTHS, list(quantities.WEEKDAYS))
+_CYCLES = (_MONTHS, list(WEEKDAYS))
 _LAST_DIGIT = re.compile(r"\d(?=\D*$)")
 _WORD = re.compile(r"[^\W\d_]+")
 

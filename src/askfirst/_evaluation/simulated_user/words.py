@@ -1,6 +1,6 @@
 """How the simulated user tells what a question touches, and what each persona says."""
 
-from askfirst._language.english import listed
+from askfirst._language import listed
 
 DONT_KNOW = "I don't know."
 

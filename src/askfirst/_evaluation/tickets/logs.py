@@ -13,8 +13,7 @@ from askfirst._audit.io.sources import Source
 from askfirst._audit.transcript import Skipped, Transcript, place_of
 from askfirst._evaluation.tickets.export import Export, export_of
 from askfirst._files.grid import OTHER, Row
-from askfirst._language import ParsedMessage
-from askfirst._language.english.user import GREETINGS
+from askfirst._language import GREETINGS, ParsedMessage
 
 _SNIFFED = 20
 _LONGEST_REQUEST, _LONGEST_SEQUEL = 10_000, 1500

@@ -1,18 +1,22 @@
 """The model's own questions about records: those that identify one, and those that lead."""
 
 from askfirst._gate.decision import Decision, deny
-from askfirst._gate.entities.descriptions import Descriptions
 from askfirst._gate.entities.identifiers import next_identifier, spoken, waiting_for_lookup
 from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.entities.rules import no_path_left
-from askfirst._gate.entities.supplied import is_named
-from askfirst._gate.entities.terms import Phrase
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.state import Identifying
-from askfirst._language import ParsedMessage, name_words
-from askfirst._language.english import records as words
-
-_REACH = 5
+from askfirst._language import (
+    Descriptions,
+    ParsedMessage,
+    Phrase,
+    after_which,
+    is_named,
+    is_open_question,
+    lists_alternatives,
+    name_words,
+    names_an_id,
+)
 
 
 def note_named(ledger: Ledger, text: str) -> None:
@@ -47,16 +51,13 @@ def identifying(ledger: Ledger, fact: str, text: str) -> list[Identifying]:
 
 
 def _asks_which(book: EntityResolver, speech: ParsedMessage) -> bool:
-    keys = [token.key for token in speech.tokens]
-    if not any(key in words.WHICH for key in keys):
+    if not (asked := after_which(speech)):
         return False
     described = {each.span.start for each in _descriptions(book, speech)}
+    undecided = book.candidates is not None and not _is_settled(book)
     return any(
-        (keys[position] in book.cues.own or position in described)
-        or (keys[position] == "one" and book.candidates is not None and not _is_settled(book))
-        for start, key in enumerate(keys)
-        if key in words.WHICH
-        for position in range(start + 1, min(len(keys), start + _REACH))
+        position in described or (undecided if noun is None else noun in book.cues.own)
+        for position, noun in asked.items()
     )
 
 
@@ -117,16 +118,13 @@ def _points_at_one(book: EntityResolver, speech: ParsedMessage) -> bool:
 
 
 def _leads(book: EntityResolver, speech: ParsedMessage, *, beside_guess: bool = False) -> bool:
-    keys = {token.key for token in speech.tokens}
     ids, phrases = book.ids_in(speech), _descriptions(book, speech)
     if not ids and not phrases and not beside_guess:
         return False
     is_choice = len(ids) > 1 or len({frozenset(each.fits) for each in phrases}) > 1
-    if words.OR in keys and is_choice:
+    if is_choice and lists_alternatives(speech):
         return False
-    opens = speech.tokens[0].key in words.OPEN or not keys.isdisjoint(words.WHICH)
-    requests = any(speech.mentions(each) for each in words.REQUESTS)
     # "Do you have the lamp's order number?" is answered by the number.
     named = any(is_named(speech, each) for each in book.identifiers)
-    wants_identifier = not ids and (named or not keys.isdisjoint(words.AN_ID))
-    return not (opens or requests or wants_identifier)
+    wants_identifier = not ids and (named or names_an_id(speech))
+    return not (is_open_question(speech) or wants_identifier)

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from askfirst._gate.results import search
 from askfirst._language import as_number, name_words
-from askfirst._messages import leaves
+from askfirst._messages import leaves, search
 from askfirst._policy import Finds, is_path
 
 _TOTALS = {"match count", "total count", "total results", "total matches", "count"}

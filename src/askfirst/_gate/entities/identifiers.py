@@ -1,14 +1,21 @@
 """Which identifier to ask for next, and what became of those that were asked for."""
 
 from askfirst._gate.entities.extract import Page, field_values
-from askfirst._gate.entities.id_mentions import DATE_IN_FIGURES, digits_of
 from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.entities.searches import Query
-from askfirst._gate.entities.supplied import kind_of
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.questions import either
-from askfirst._gate.state import Identifying, RecordQuestion, Supplied
-from askfirst._language import ParsedMessage, keys_of, name_words, same
+from askfirst._gate.state import Identifying, RecordQuestion
+from askfirst._language import (
+    DATE_IN_FIGURES,
+    ParsedMessage,
+    Supplied,
+    digits_of,
+    keys_of,
+    kind_of,
+    name_words,
+    same,
+)
 from askfirst._messages import leaves
 
 

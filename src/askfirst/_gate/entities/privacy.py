@@ -7,13 +7,11 @@ from typing import Any
 
 from askfirst._gate.decision import Decision, deny
 from askfirst._gate.entities.extract import Page, field_values, id_text
-from askfirst._gate.entities.id_mentions import digits_of, has_digit
 from askfirst._gate.entities.identifiers import next_identifier, spoken
 from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.ledger import Ledger
-from askfirst._gate.results import search
-from askfirst._language import ParsedMessage, keys_of, name_words, read_value
-from askfirst._messages import Call, as_text, leaves, plain_data
+from askfirst._language import ParsedMessage, digits_of, has_digit, keys_of, name_words, read_value
+from askfirst._messages import Call, as_text, leaves, plain_data, search
 from askfirst._policy import Finds
 
 _SHORTEST = 3  # A state's "IN" or a flat's "4" stands in too many innocent sentences.

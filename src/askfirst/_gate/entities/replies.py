@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 
-from askfirst._gate.entities.id_mentions import has_digit
 from askfirst._gate.entities.identifiers import give_second_chance
-from askfirst._gate.entities.mentions import RecordMentions
 from askfirst._gate.entities.resolver import EntityResolver
-from askfirst._gate.entities.supplied import supplied_in, whole_reply
 from askfirst._gate.ledger import Ledger
-from askfirst._gate.state import Identifying, Supplied
-from askfirst._language import declines, name_words
+from askfirst._gate.state import Identifying
+from askfirst._language import (
+    RecordMentions,
+    Supplied,
+    declines,
+    has_digit,
+    name_words,
+    supplied_in,
+    whole_reply,
+)
 
 _MOST_SUPPLIED = 20
 _SAID_YES = "the agent named it and no other, and the user said yes"

@@ -5,13 +5,22 @@ from collections.abc import Collection, Iterator, Mapping
 from string import ascii_lowercase
 from typing import Any
 
-from askfirst._gate.entities.descriptions import Descriptions
 from askfirst._gate.entities.extract import id_text
-from askfirst._gate.entities.id_mentions import Cues, MentionLog, has_digit, is_mentioned
-from askfirst._gate.entities.mentions import RecordMentions
-from askfirst._gate.entities.sets import Nouns
-from askfirst._gate.state import GateState, Lookup, Record, Search, UserMessage
-from askfirst._language import ParsedMessage, keys_of, name_words, singulars_and_plurals
+from askfirst._gate.state import GateState, Lookup, Record, Search
+from askfirst._language import (
+    Cues,
+    Descriptions,
+    MentionLog,
+    Nouns,
+    ParsedMessage,
+    RecordMentions,
+    UserMessage,
+    has_digit,
+    is_mentioned,
+    keys_of,
+    name_words,
+    singulars_and_plurals,
+)
 from askfirst._messages import leaves
 from askfirst._policy import Policy
 

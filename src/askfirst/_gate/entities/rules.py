@@ -7,11 +7,9 @@ from askfirst._gate.decision import Decision, Question, deny, escalate
 from askfirst._gate.entities import identifiers
 from askfirst._gate.entities.resolver import TYPED, EntityResolver
 from askfirst._gate.entities.searches import read_query
-from askfirst._gate.entities.supplied import as_typed
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.questions import either
-from askfirst._gate.state import Supplied
-from askfirst._language import name_words, same
+from askfirst._language import Supplied, as_typed, name_words, same
 from askfirst._messages import Call, leaves
 from askfirst._policy import effect_of, rules_for
 

@@ -5,13 +5,15 @@ the lamp" says which order has to go back, and "keep the lamp" says which does n
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from askfirst._gate.state import UserMessage
-from askfirst._language import ParsedMessage, Phrases, Token, core, negated_in
 from askfirst._language.english import records as words
 from askfirst._language.english import user
+from askfirst._language.text.tokens import Phrases, Token
+from askfirst._language.user.intents import core
+from askfirst._language.user.message import ParsedMessage, negated_in
 
 _NEGATIONS = Phrases([*user.NEGATES_CLAUSE, "not"])
 _NO_MORE, _ACTED_ON = Phrases(words.NO_MORE), Phrases(words.ACTED_ON)
@@ -23,6 +25,17 @@ _POINTS_BACK = Phrases(words.POINTS_BACK)
 _KEEPS_THAT, _CORRECTS = Phrases(words.KEEPS_THAT), Phrases(words.CORRECTS)
 _MAYBE = Phrases(words.MAYBE)
 _REACH = 4
+
+
+@dataclass(slots=True)
+class UserMessage:
+    text: str
+    about: list[str] = field(default_factory=list)
+    """The facts whose questions it replies to."""
+    identifies: list[str] = field(default_factory=list)
+    """The entities whose questions it replies to."""
+    offered: dict[str, list[str]] = field(default_factory=dict)
+    """By entity, the ids that the agent had just named."""
 
 
 class RecordMentions:

@@ -4,22 +4,25 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Any, Protocol
 
-from askfirst._gate.results import search
-from askfirst._gate.state import Record
-from askfirst._language import (
-    ParsedMessage,
-    day_of_year,
-    keys_of,
-    read_value,
-    singulars_and_plurals,
-)
 from askfirst._language.english import records as words
 from askfirst._language.english.user import EMPTY
-from askfirst._messages import leaves
+from askfirst._language.text.dates import day_of_year
+from askfirst._language.text.tokens import keys_of, singulars_and_plurals
+from askfirst._language.text.values import read_value
+from askfirst._language.user.message import ParsedMessage
+from askfirst._messages import leaves, search
 
 _MOST_WORDS = 8
 _EMPTY = frozenset(EMPTY)
+
+
+class Candidate(Protocol):
+    """A record that the user may mean."""
+
+    fields: dict[str, Any]
+    read: bool
 
 
 @dataclass(slots=True, eq=False)
@@ -45,7 +48,7 @@ class Phrase:
 
 
 class Terms:
-    def __init__(self, records: Mapping[str, Record], paths: tuple[str, ...]) -> None:
+    def __init__(self, records: Mapping[str, Candidate], paths: tuple[str, ...]) -> None:
         self.values = {
             id: {path: list(leaves(search(path, record.fields))) for path in paths}
             for id, record in records.items()

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from askfirst._gate.entities.mentions import RecordMentions
-from askfirst._gate.entities.terms import Phrase
-from askfirst._language import Phrases
 from askfirst._language.english import quantities
 from askfirst._language.english import records as words
 from askfirst._language.english.user import EMPTY
+from askfirst._language.text.tokens import Phrases
+from askfirst._language.user.record_mentions import RecordMentions
+from askfirst._language.user.terms import Phrase
 
 _ALL, _THEM_ALL = Phrases(words.ALL), Phrases(words.THEM_ALL)
 _EVERYTHING = Phrases(words.EVERYTHING)

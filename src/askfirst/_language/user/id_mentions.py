@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from askfirst._gate.entities.mentions import RecordMentions
-from askfirst._language import Mention, Value, read_value
 from askfirst._language.english import records as words
 from askfirst._language.english.user import EMPTY
+from askfirst._language.text.values import Value, read_value
+from askfirst._language.user.message import Mention
+from askfirst._language.user.record_mentions import RecordMentions
 
 Stance = Literal["meant", "taken back"]
 

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date, time
 from itertools import pairwise
 from typing import Literal
 
-from askfirst._gate.entities.id_mentions import DATE_IN_FIGURES, PHONE, has_digit
-from askfirst._gate.entities.mentions import RecordMentions
-from askfirst._gate.state import Supplied
-from askfirst._language import ParsedMessage, dates_and_times, keys_of, name_words, read_value
 from askfirst._language.english import records as words
+from askfirst._language.text.dates import dates_and_times
+from askfirst._language.text.tokens import keys_of, name_words
+from askfirst._language.text.values import read_value
+from askfirst._language.user.id_mentions import DATE_IN_FIGURES, PHONE, has_digit
+from askfirst._language.user.message import ParsedMessage
+from askfirst._language.user.record_mentions import RecordMentions
 
 Kind = Literal["email", "phone", "birth", "code", "other"]
 
@@ -19,6 +22,16 @@ _FIGURE_OR_AT = re.compile(r"[\d@]")
 _NAMES = {"email": words.EMAIL, "phone": words.PHONE, "birth": words.BIRTH}
 _REACH = 4
 _LONGEST, _SHORT_REPLY = 200, 6
+
+
+@dataclass(frozen=True, slots=True)
+class Supplied:
+    """An identifier of the user's that no lookup has used yet."""
+
+    identifier: str
+    value: str
+    sure: bool
+    """False for what merely looks like one."""
 
 
 def kind_of(identifier: str) -> Kind:

@@ -6,13 +6,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal
 
-from askfirst._gate.entities.id_mentions import has_digit
-from askfirst._gate.entities.mentions import RecordMentions
-from askfirst._gate.entities.sets import Nouns, SetRequest, set_request
-from askfirst._gate.entities.terms import Phrase, Term, Terms
-from askfirst._gate.state import Record
-from askfirst._language import Phrases, keys_of
 from askfirst._language.english import records as words
+from askfirst._language.text.tokens import Phrases, keys_of
+from askfirst._language.user.id_mentions import has_digit
+from askfirst._language.user.record_mentions import RecordMentions
+from askfirst._language.user.sets import Nouns, SetRequest, set_request
+from askfirst._language.user.terms import Candidate, Phrase, Term, Terms
 from askfirst._messages import leaves
 
 Fit = Literal["alone", "in a set", "unread"]
@@ -28,7 +27,7 @@ class Descriptions:
     def __init__(
         self,
         entity: str,
-        candidates: Mapping[str, Record],
+        candidates: Mapping[str, Candidate],
         paths: tuple[str, ...],
         nouns: Nouns,
         *,

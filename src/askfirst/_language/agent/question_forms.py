@@ -1,0 +1,32 @@
+"""What kind of reply a question of the agent's is after."""
+
+from askfirst._language.english import records as words
+from askfirst._language.user.message import ParsedMessage
+
+_REACH = 5
+
+
+def after_which(question: ParsedMessage) -> dict[int, str | None]:
+    """By position, the words that a "which" may ask about. The "one" of "which one" is `None`."""
+    keys = [token.key for token in question.tokens]
+    return {
+        position: None if keys[position] == words.ONE else keys[position]
+        for start, key in enumerate(keys)
+        if key in words.WHICH
+        for position in range(start + 1, min(len(keys), start + _REACH))
+    }
+
+
+def is_open_question(question: ParsedMessage) -> bool:
+    """Whether a yes would be no answer to it."""
+    keys = [token.key for token in question.tokens]
+    opens = any(key in words.OPEN for key in keys[:1]) or any(key in words.WHICH for key in keys)
+    return opens or any(question.mentions(each) for each in words.REQUESTS)
+
+
+def lists_alternatives(question: ParsedMessage) -> bool:
+    return any(token.key == words.OR for token in question.tokens)
+
+
+def names_an_id(question: ParsedMessage) -> bool:
+    return any(token.key in words.AN_ID for token in question.tokens)
