@@ -1,13 +1,12 @@
 """Guessing which records a tool returns, and where in its result they are."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from askfirst._drafting import words
 from askfirst._drafting.profile import Profile, entity_named, is_about, is_person, split
 from askfirst._drafting.shapes import Shape, step
-from askfirst._language import name_words
+from askfirst._language import name_words, plural
 
 _DEPTH = 3
 _UNSEEN = "no schema shows its records, so these are the usual keys. Keep the real ones"
@@ -52,10 +51,10 @@ def may_be_held(entity: str) -> bool:
 
 def held_by(holder: str, entity: str, id_name: str, *, is_found: bool) -> Iterator[Finder]:
     """The records that a `holder`'s record is likely to list, where no schema shows it."""
-    id, reason = _any_id(id_name), f"its record may list the {name_words(_plural(entity))}"
+    id, reason = _any_id(id_name), f"its record may list the {name_words(plural(entity))}"
     if is_person(holder) and entity in words.OWNED:
         # With the brackets, a count such as `orders: 1` is not taken for an id.
-        paths = {"records": f"{_plural(entity)}[]", "id": f"{id} || @"}
+        paths = {"records": f"{plural(entity)}[]", "id": f"{id} || @"}
         # Once a tool finds an entity, an id that the user types must be found too.
         yield Finder(entity, paths, reason, is_subject=False, active=is_found)
     elif not is_found and (key := _part_key(holder, entity)):
@@ -72,20 +71,14 @@ def _any_id(name: str) -> str:
     return " || ".join(dict.fromkeys([step(name), "id"]))
 
 
-def _plural(noun: str) -> str:
-    if re.search(r"[^aeiou]y$", noun):
-        return noun[:-1] + "ies"
-    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
-
-
 def _any_wrapper(tool: Profile, entity: str) -> str:
     """A path that fits one record, a list, and a list under any of the usual keys."""
     if tool.takes_id_of(entity):
         keys = [entity]
     elif tool.sounds_plural:  # One order has `items` too, so only these may look there.
-        keys = ["matches", _plural(entity), "results", "items", "data"]
+        keys = ["matches", plural(entity), "results", "items", "data"]
     else:
-        keys = ["matches", _plural(entity), entity, "results"]
+        keys = ["matches", plural(entity), entity, "results"]
     return f"not_null({', '.join(map(step, dict.fromkeys(keys)))}, @)"
 
 

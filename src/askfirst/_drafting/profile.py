@@ -9,7 +9,7 @@ from itertools import pairwise
 from askfirst._drafting import words
 from askfirst._drafting.shapes import Shape
 from askfirst._files.limits import MAX_TOOL_FIELDS
-from askfirst._language import name_words
+from askfirst._language import name_words, plural, singular
 from askfirst._messages import FullSpec, ToolSpec
 from askfirst._policy import ASK_TOOLS, Effect, is_path
 
@@ -22,17 +22,7 @@ _PLAIN_PATH = re.compile(r"[A-Za-z_]\w*(?:(?:\[\])?\.[A-Za-z_]\w*)*", re.ASCII)
 def split(name: str) -> list[str]:
     """The words of a name from code, each in the singular."""
     spaced = re.sub(r"(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z])(?=\d)", " ", name)
-    return [_singular(word) for word in re.findall(r"[^\W_]+", name_words(spaced))]
-
-
-def _singular(word: str) -> str:
-    if word == "people":
-        return "person"
-    if word in ("is", "has", "ls", "series") or word.endswith(("ss", "us", "sis")):
-        return word
-    if word.endswith("ies") and word not in ("movies", "cookies"):
-        return word[:-3] + "y"
-    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<=..)s$", "", word)
+    return [singular(word) for word in re.findall(r"[^\W_]+", name_words(spaced))]
 
 
 def entity_named(name: str, owner: str = "") -> str | None:
@@ -123,9 +113,9 @@ class Profile:
     @property
     def sounds_plural(self) -> bool:
         """find_customers and search_customer, but not find_customer."""
-        stem = re.escape(self.subject.rpartition("_")[2][:-1])
-        plural = re.search(rf"{stem}\w?e?s(?![a-z])|people|[_I]?ids", self.name, re.I)
-        return self.verb in ("list", "search", "query") or bool(plural)
+        many = {plural(self.subject.rpartition("_")[2]), "ids"}
+        named = name_words(self.name).split()
+        return self.verb in ("list", "search", "query") or not many.isdisjoint(named)
 
     def takes_id_of(self, entity: str) -> bool:
         return any(p.required and p.entity == entity and "[]" not in p.path for p in self.ids)

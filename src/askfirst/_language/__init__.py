@@ -11,6 +11,7 @@ from askfirst._language.english import listed
 from askfirst._language.english.quantities import MONTHS, WEEKDAYS
 from askfirst._language.english.user import ALTERNATIVE, EMPTY, GREETINGS
 from askfirst._language.text.dates import dates_and_times, day_of_year
+from askfirst._language.text.inflection import plural, singular, singulars_and_plurals
 from askfirst._language.text.numbers import as_number
 from askfirst._language.text.tokens import (
     Phrases,
@@ -18,7 +19,6 @@ from askfirst._language.text.tokens import (
     keys_of,
     name_words,
     normalise,
-    singulars_and_plurals,
 )
 from askfirst._language.text.values import Value, read_value, same
 from askfirst._language.user.choices import (
@@ -106,11 +106,13 @@ __all__ = [
     "names_an_id",
     "negated_in",
     "normalise",
+    "plural",
     "pointed_at",
     "polar_mentions",
     "questions_in",
     "read_value",
     "same",
+    "singular",
     "singulars_and_plurals",
     "supplied_in",
     "turn_kind",

@@ -15,7 +15,6 @@ _WORD = re.compile(
     rf"[{_UNSPACED}]|{_RUN}(?:(?:[-_./@+']|(?<=\d):(?=\d)|(?<=\d),(?=\d)){_RUN})*(?:\+\+|#(?!\w))?"
 )
 _PUNCTUATION = re.compile(r"[-_/:,']|(?<!\d)\.|\.(?!\d)|\+(?=\w)")
-_HISSING = ("s", "x", "z", "ch", "sh", "o")
 _SENTENCE_END = re.compile(r"[.!?;\n\u3002]")
 _CLAUSE_END = re.compile(r"[,:()\u2013\u2014]|\s-+\s|--")
 _NOT_IN_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum() or code == ord("s"))
@@ -76,21 +75,6 @@ def keys_of(text: str) -> list[str]:
 def name_words(name: str) -> str:
     """A name from code as a person would write it: `order_id` and `orderId` are "order id"."""
     return re.sub(r"[_.\-]+|(?<=[a-z])(?=[A-Z])", " ", name).strip().lower()
-
-
-def singulars_and_plurals(word: str) -> set[str]:
-    """Each form that `word` may take, with some that no one would write."""
-    forms = {word, word + "s"}
-    for one, many in (("y", "ies"), ("f", "ves"), ("fe", "ves"), ("ouse", "ice"), ("", "s")):
-        if word.endswith(many) and len(word) > 3 and not word.endswith("ss"):
-            forms.add(word.removesuffix(many) + one)
-        elif word.endswith(one):
-            forms.add(word.removesuffix(one) + many)
-    if word.endswith(_HISSING):
-        forms.add(word + "es")
-    if word.endswith("es") and word[:-2].endswith(_HISSING):
-        forms.add(word[:-2])
-    return forms
 
 
 class Phrases:

@@ -9,7 +9,8 @@ from typing import Any, Protocol
 from askfirst._language.english import records as words
 from askfirst._language.english.user import EMPTY
 from askfirst._language.text.dates import day_of_year
-from askfirst._language.text.tokens import keys_of, singulars_and_plurals
+from askfirst._language.text.inflection import singulars_and_plurals
+from askfirst._language.text.tokens import keys_of
 from askfirst._language.text.values import read_value
 from askfirst._language.user.message import ParsedMessage
 from askfirst._messages import leaves, search

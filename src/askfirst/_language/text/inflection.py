@@ -1,0 +1,38 @@
+"""English nouns in the singular and the plural."""
+
+import re
+
+_HISSING = ("s", "x", "z", "ch", "sh", "o")
+_ENDINGS = (("y", "ies"), ("f", "ves"), ("fe", "ves"), ("ouse", "ice"), ("", "s"))
+_IRREGULAR = {"person": "people", "child": "children", "movie": "movies", "cookie": "cookies"}
+_SINGULAR_OF = {many: one for one, many in _IRREGULAR.items()}
+_NO_PLURAL = re.compile(r"^(?:..|has|series)$|(?:ss|us|sis)$")
+
+
+def singular(word: str) -> str:
+    """The likeliest singular. A word that is no plural stays as it is."""
+    if word in _SINGULAR_OF or _NO_PLURAL.search(word):
+        return _SINGULAR_OF.get(word, word)
+    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|s$", "", re.sub(r"ies$", "y", word))
+
+
+def plural(noun: str) -> str:
+    """The likeliest plural."""
+    if noun in _IRREGULAR or re.search(r"[^aeiou]y$", noun):
+        return _IRREGULAR.get(noun, noun[:-1] + "ies")
+    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def singulars_and_plurals(word: str) -> set[str]:
+    """Each form that `word` may take, with some that no one would write."""
+    forms = {word, word + "s", _IRREGULAR.get(word, word), _SINGULAR_OF.get(word, word)}
+    for one, many in _ENDINGS:
+        if word.endswith(many) and len(word) > 3 and not word.endswith("ss"):
+            forms.add(word.removesuffix(many) + one)
+        elif word.endswith(one):
+            forms.add(word.removesuffix(one) + many)
+    if word.endswith(_HISSING):
+        forms.add(word + "es")
+    if word.endswith("es") and word[:-2].endswith(_HISSING):
+        forms.add(word[:-2])
+    return forms
