@@ -23,7 +23,7 @@ Schema = dict[str, Any]
 FOLDER = Path(__file__).parents[1] / "src" / "askfirst" / "schemas"
 VERSION = "The format of this file."
 MODEL_KEYS = {
-    "model": "local, local:HUB_REPO, local:FILE.gguf, anthropic:NAME or openai:NAME.",
+    "model": "local, local:HUB_REPO, local:FILE.gguf, or PROVIDER:NAME as in openai:NAME.",
     "base_url": "The address of a server that speaks the provider's API.",
     "temperature": "The sampling temperature.",
     "max_tokens": "The most tokens in one reply.",

@@ -1,6 +1,7 @@
 """A scripted stand-in for a hosted model, on loopback. No real model is behind it.
 
-It speaks OpenAI's chat completions and Responses, and Anthropic's Messages, for the real clients:
+It speaks OpenAI's chat completions and Responses, Anthropic's Messages, Gemini's API and Bedrock's
+Converse, for the real clients:
 
     with ModelServer(lambda body: Say("Done.")) as server:
         model = open_model("openai:scripted", base_url=server.url)
@@ -10,7 +11,7 @@ import json
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from typing import Any
@@ -30,6 +31,9 @@ class Say:
     cut_off: bool = False
     ids: bool = True
     refusal: str = ""
+    reason: str = ""
+    """The server's word for why the reply ended, in place of the usual one."""
+    cache_writes: int = 0
 
 
 @dataclass
@@ -38,6 +42,7 @@ class Fail:
     message: str = "scripted failure"
     headers: dict[str, str] = field(default_factory=dict)
     kind: str = "scripted"
+    details: Json = field(default_factory=dict)
 
 
 class Hang:
@@ -73,7 +78,7 @@ def in_turn(*steps: Step) -> Callable[[Json], Step]:
 
 
 class ModelServer:
-    """`script` gets each request's JSON body. `requests` and `headers` hold what came in.
+    """`script` gets each request's JSON body. `requests`, `paths` and `headers` hold what came in.
 
     With `strict` it refuses, as the providers do, a history whose calls and results do not pair.
     """
@@ -81,6 +86,7 @@ class ModelServer:
     def __init__(self, script: Callable[[Json], Step], *, strict: bool = False) -> None:
         self.script, self.strict = script, strict
         self.requests: list[Json] = []
+        self.paths: list[str] = []
         self.headers: list[dict[str, str]] = []
         self.closing = threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -103,6 +109,7 @@ class _Handler(BaseHTTPRequestHandler):
         owner = self.server.owner
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         owner.requests.append(body)
+        owner.paths.append(self.path)
         owner.headers.append({name.lower(): value for name, value in self.headers.items()})
         fault = owner.strict and _fault(body["messages"])
         step = Fail(400, fault) if fault else owner.script(body)
@@ -110,8 +117,8 @@ class _Handler(BaseHTTPRequestHandler):
         match Say(step) if isinstance(step, str) else step:
             case Say() as say:
                 self._send(200, json.dumps(write(say, body)).encode(), {})
-            case Fail(status, message, headers, kind):
-                error = {"type": "error", "error": {"type": kind, "message": message}}
+            case Fail(status, message, headers, kind, details):
+                error = {"type": "error", "error": {"type": kind, "message": message, **details}}
                 self._send(status, json.dumps(error).encode(), headers)
             case Cut(announced):
                 whole = json.dumps(write(Say("This never arrives."), body)).encode()
@@ -178,7 +185,7 @@ def _openai(say: Say, body: Json) -> Json:
         "object": "chat.completion",
         "created": 1,
         "model": body["model"],
-        "choices": [{"index": 0, "message": message, "finish_reason": reason}],
+        "choices": [{"index": 0, "message": message, "finish_reason": say.reason or reason}],
         "usage": {
             "prompt_tokens": PROMPT_TOKENS,
             "prompt_tokens_details": {"cached_tokens": CACHED_TOKENS},
@@ -198,18 +205,21 @@ def _anthropic(say: Say, body: Json) -> Json:
         content.append({"type": "tool_use", "id": id_, "name": name, "input": args})
     reason = "max_tokens" if say.cut_off else "tool_use" if say.calls else "end_turn"
     details = {"type": "refusal", "category": None, "explanation": say.refusal}
+    asked = '"cache_control":' in json.dumps(body)  # Anthropic caches nothing unasked.
+    read, written = (CACHED_TOKENS, say.cache_writes) if asked else (0, 0)
     return {
         "id": "msg_scripted",
         "type": "message",
         "role": "assistant",
         "model": body["model"],
         "content": content,
-        "stop_reason": "refusal" if say.refusal else reason,
+        "stop_reason": "refusal" if say.refusal else say.reason or reason,
         "stop_details": details if say.refusal else None,
         "stop_sequence": None,
         "usage": {
-            "input_tokens": PROMPT_TOKENS - CACHED_TOKENS,
-            "cache_read_input_tokens": CACHED_TOKENS,
+            "input_tokens": PROMPT_TOKENS - read - written,
+            "cache_read_input_tokens": read,
+            "cache_creation_input_tokens": written,
             "output_tokens": OUTPUT_TOKENS,
         },
     }
@@ -247,4 +257,52 @@ def _responses(say: Say, body: Json) -> Json:
     }
 
 
-_FORMATS = {"/chat/completions": _openai, "/responses": _responses}
+def _openrouter(say: Say, body: Json) -> Json:
+    reply = _openai(replace(say, thinking=""), body) | {"provider": "Scripted"}
+    reply["choices"][0]["native_finish_reason"] = None
+    if say.thinking:
+        sealed = {"type": "reasoning.encrypted", "data": say.thinking, "format": "google-gemini-v1"}
+        reply["choices"][0]["message"]["reasoning_details"] = [sealed]
+    return reply
+
+
+def _gemini(say: Say, body: Json) -> Json:
+    parts: list[Json] = [{"text": say.text}] if say.text else []
+    parts += [{"functionCall": {"name": name, "args": args}} for name, args in say.calls]
+    if say.thinking:
+        parts[0]["thoughtSignature"] = say.thinking
+    content = {"role": "model", "parts": parts}
+    return {
+        "candidates": [{"content": content, "finishReason": say.reason or "STOP"}],
+        "usageMetadata": {
+            "promptTokenCount": PROMPT_TOKENS,
+            "cachedContentTokenCount": CACHED_TOKENS,
+            "candidatesTokenCount": OUTPUT_TOKENS,
+        },
+    }
+
+
+def _bedrock(say: Say, body: Json) -> Json:
+    content: list[Json] = [{"text": say.text}] if say.text else []
+    for id_, name, args in _calls(say, body):
+        content.append({"toolUse": {"toolUseId": id_, "name": name, "input": args}})
+    read = CACHED_TOKENS if '"cachePoint":' in json.dumps(body) else 0
+    return {
+        "output": {"message": {"role": "assistant", "content": content}},
+        "stopReason": say.reason or ("tool_use" if say.calls else "end_turn"),
+        "usage": {
+            "inputTokens": PROMPT_TOKENS - read,
+            "cacheReadInputTokens": read,
+            "outputTokens": OUTPUT_TOKENS,
+        },
+    }
+
+
+# By a part of the request's path.
+_FORMATS = {
+    "/api/v1/chat/completions": _openrouter,
+    "/chat/completions": _openai,
+    "/responses": _responses,
+    ":generateContent": _gemini,
+    "/converse": _bedrock,
+}

@@ -1,11 +1,14 @@
+import itertools
+
 import pytest
+
+from askfirst._models.endpoint import VARIABLES
 
 
 @pytest.fixture(autouse=True)
 def no_real_provider(monkeypatch):
-    for provider in ("ANTHROPIC", "OPENAI"):
-        monkeypatch.delenv(f"{provider}_API_KEY", raising=False)
-        monkeypatch.delenv(f"{provider}_BASE_URL", raising=False)
+    for variable in itertools.chain(*VARIABLES.values()):
+        monkeypatch.delenv(variable, raising=False)
 
 
 @pytest.fixture

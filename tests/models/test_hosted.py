@@ -9,6 +9,7 @@ from askfirst._errors import InputError
 from askfirst._language.agent import turn_kind
 from askfirst._messages import Call, Message, ToolSpec
 from askfirst._models import UNREADABLE_ARGS, ModelError, open_model
+from askfirst._models.parts import REFUSAL
 
 KEY = "dummy-key-0123456789"
 START = [Message("system", "Be brief."), Message("user", "Revenue?")]
@@ -52,6 +53,32 @@ def test_a_reply_has_its_text_calls_and_token_counts(ask, capfd):
     assert reply.message == Message("assistant", "Looking.", calls)
     assert (reply.prompt_tokens, reply.cached_tokens, reply.output_tokens) == (30, 20, 5)
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("provider", ["anthropic"])
+def test_anthropic_is_asked_to_cache_the_prefix_and_a_conversation_that_will_go_on(ask, server):
+    ask("Done.")
+    ask("Done.", tools=[])
+    agent, judge = server.requests
+    last = agent["tools"][-1], agent["system"][-1], agent["messages"][-1]["content"][-1]
+    assert all(block["cache_control"]["type"] == "ephemeral" for block in last)
+    assert "cache_control" in judge["system"][-1]
+    assert "cache_control" not in json.dumps(judge["messages"])
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+@pytest.mark.parametrize("name", ["scripted", "gpt-5.6"])
+def test_a_server_with_openais_api_gets_no_cache_settings(ask, server, name):
+    ask("Done.", name=name)
+    assert "cache" not in json.dumps(server.requests)
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+@pytest.mark.parametrize("name", ["gpt-5", "o3"])
+def test_a_reasoning_model_behind_a_proxy_gets_its_limit_under_the_newer_name(ask, server, name):
+    ask("Done.", name=name, max_tokens=7)
+    [body] = server.requests
+    assert (body["max_completion_tokens"], "max_tokens" in body) == (7, False)
 
 
 def test_settings_go_out_as_compatible_servers_know_them(ask, server):
@@ -116,6 +143,21 @@ def test_a_reply_that_spent_its_tokens_on_thinking_is_an_error(ask):
         ask(Say(thinking="Perhaps net, or", cut_off=True))
 
 
+@pytest.mark.parametrize("provider", ["anthropic"])
+def test_a_full_context_window_is_not_blamed_on_max_tokens(ask):
+    with pytest.raises(ModelError, match="Shorten the prompt"):
+        ask(Say(reason="model_context_window_exceeded"))
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_a_servers_own_word_for_an_ending_is_understood(ask):
+    assert ask(Say("Done.", reason="eos_token")).message.text == "Done."
+    blocked = Say("First", [("report", {})], reason="content_filter: PROHIBITED_CONTENT")
+    assert ask(blocked).message == Message("assistant", REFUSAL)
+    with pytest.raises(ModelError, match="Raise max_tokens"):
+        ask(Say(reason="model_length"))
+
+
 def test_a_call_that_was_cut_off_never_passes_for_a_whole_one(ask, provider):
     cut = {"anthropic": {}, "openai": ""}[provider]
     whole, last = ask(
@@ -174,6 +216,11 @@ BROKEN = {
     "no reply in it": Raw(b"{}"),
     "an error in it": Raw(b'{"type": "error", "error": {"type": "overloaded_error"}}'),
     "a web page": Raw(b"<h1>Back soon</h1>", "text/html"),
+    "an error as its ending": Say("The total is", reason="error"),
+    "a malformed call": Say(reason="function_call_filter: MALFORMED_FUNCTION_CALL"),
+    "no resources": Say("The total", reason="insufficient_system_resource"),
+    "calls to discard": Say(calls=[("report", {})], reason="schema_enforcement_failed"),
+    "nothing, for an unknown reason": Say(reason="other"),
     **{str(status): Fail(status) for status in (408, 409, 429, 500, 503, 529)},
 }
 
@@ -237,6 +284,30 @@ def test_a_final_fault_is_not_retried_and_never_shows_the_key(ask, server, statu
         ask(Fail(status, f"Refused {KEY}, or dummy****6789"))
     assert "6789" not in "".join(traceback.format_exception(caught.value, limit=0))
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("says", "cure"),
+    [
+        ("API key not valid. Please pass a valid API key.", "_API_KEY"),
+        ("google/gemini-9 is not a valid model ID", "model's name"),
+        ("library/gemma:2b does not support tools", "take tools"),
+        (
+            "Function tools with reasoning_effort are not supported. Use /v1/responses",
+            "-responses:",
+        ),
+        ("Unsupported value: 'temperature' does not support 0 with this model.", "that setting"),
+    ],
+)
+def test_a_400_that_every_call_would_meet_stops_the_run(ask, says, cure):
+    with pytest.raises(InputError, match=cure):
+        ask(Fail(400, says))
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_a_403_for_one_flagged_input_ends_only_its_episode(ask):
+    with pytest.raises(ModelError, match="flagged"):
+        ask(Fail(403, "Your input was flagged", details={"metadata": {"reasons": ["violence"]}}))
 
 
 def test_a_login_in_the_url_is_never_shown(ask, server):

@@ -12,6 +12,12 @@ from askfirst._models import open_model
     [
         ("gpt-4o", None, "openai:NAME"),
         ("antropic:claude", None, "Did you mean 'anthropic:claude'"),
+        ("groq:llama", None, "openrouter.*set base_url"),
+        ("azure:prod", None, "AZURE_OPENAI_ENDPOINT"),
+        ("google:gemini", None, "GOOGLE_API_KEY"),
+        ("openrouter:a/b", None, "OPENROUTER_API_KEY"),
+        ("openai-responses:gpt", None, "OPENAI_API_KEY"),
+        (42, None, "a name or a pydantic-ai Model"),
         ("openai", None, "no name"),
         ("local:", None, "no name"),
         ("local:smollm", None, "local:OWNER/NAME"),

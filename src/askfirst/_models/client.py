@@ -1,52 +1,67 @@
 """One attempt at a hosted model, through pydantic_ai, and what its failure means."""
 
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
-from urllib.parse import parse_qsl
 
 from pydantic_ai import exceptions
 from pydantic_ai.direct import model_request
-from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
-from pydantic_ai.profiles.openai import OpenAIJsonSchemaTransformer, OpenAIModelProfile
-from pydantic_ai.settings import ModelSettings
+from pydantic_ai.profiles.openai import OpenAIJsonSchemaTransformer
+from pydantic_ai.settings import CacheConfig, ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from askfirst._errors import InputError, describe
 from askfirst._messages import Message, ToolSpec
 from askfirst._models.endpoint import Endpoint
 from askfirst._models.model import ModelError, Reply, out_of_tokens
-from askfirst._models.parts import read_response, to_history
+from askfirst._models.parts import ending, read_response, to_history
+from askfirst._models.providers import Connection
 from askfirst._models.retries import Transient
 from askfirst._models.structured import Schema
 
-Close = Callable[[], Awaitable[None]]
-
-# Its API requires a limit, and thinking counts against it. Far more would need a streamed reply.
-ANTHROPIC_MAX_TOKENS = 16_384
-LONGEST_TOOL_NAME = {"anthropic": 128, "openai": 64}
+LONGEST_TOOL_NAME = {"anthropic": 128}  # Elsewhere it is 64.
 LONGEST_REASON = 500
 _ABOUT_SCHEMA = re.compile("response_format|json_schema|output_config")
+
+# These come under HTTP 400, as a fault of one prompt does, but every call would meet them.
+LASTING = {
+    r"API key not valid|valid API key|API_KEY_INVALID": "{key}",
+    r"not a valid model|invalid model|model identifier is invalid": "Check the model's name.",
+    r"not support tool|enable-auto-tool-choice": "Choose a model and a server that take tools.",
+    r"v1/responses": "For the Responses API, write openai-responses: or azure-responses:.",
+    r"unsupported.(parameter|value)": "Take that setting out of the suite.",
+}
 
 
 class Client:
     def __init__(
-        self, endpoint: Endpoint, model: str, temperature: float | None, max_tokens: int | None
+        self,
+        name: str,
+        endpoint: Endpoint,
+        connection: Connection,
+        temperature: float | None,
+        max_tokens: int | None,
     ) -> None:
-        self._endpoint = endpoint
-        self._name = f"{endpoint.provider}:{model}"
-        connect = {"anthropic": _anthropic, "openai": _openai}[endpoint.provider]
-        self._model, self.close = connect(endpoint, model)
+        self._name, self._endpoint = name, endpoint
+        self._model, self.close = connection.model, connection.close
         self._definition = lru_cache(512)(self._define)
         self._refused: Schema | None = None
-        self._settings = ModelSettings()
+        candidates = getattr(self._model, "models", [self._model])  # A FallbackModel has several.
+        self._takes_schema = all(m.profile.get("supports_json_schema_output") for m in candidates)
+        # OpenAI's API caches a prefix unasked, and a compatible server may refuse to be asked.
+        self._asks_for_cache = self._model.system not in ("openai", "azure") and "cache" not in (
+            self._model.settings or {}
+        )
+        # The clients that askfirst opens, and so closes, have their retries off already.
+        self._settings = ModelSettings() if self.close else ModelSettings(max_retries=0)
         if temperature is not None:
             self._settings["temperature"] = temperature
             if endpoint.provider == "anthropic":  # Later versions of its API take no temperature.
-                self._settings["extra_headers"] = {"anthropic-version": "2023-06-01"}
+                own = (self._model.settings or {}).get("extra_headers", {})
+                self._settings["extra_headers"] = {"anthropic-version": "2023-06-01", **own}
         if max_tokens is not None:
             self._settings["max_tokens"] = max_tokens
 
@@ -56,15 +71,19 @@ class Client:
         parameters = ModelRequestParameters(
             function_tools=[self._definition(_Same(tool)) for tool in tools]
         )
-        if schema == self._refused or not self._model.profile.get("supports_json_schema_output"):
+        if schema == self._refused or not self._takes_schema:
             schema = None
         if schema:
             parameters.output_mode, parameters.output_object = "native", self._output(schema)
+        settings = self._settings.copy()
+        if self._asks_for_cache:
+            # A write costs extra, and only a call with tools is likely to be followed by another.
+            settings["cache"] = CacheConfig(messages=bool(tools))
         try:
             response = await model_request(
                 self._model,
                 to_history(messages, self._model),
-                model_settings=self._settings,
+                model_settings=settings,
                 model_request_parameters=parameters,
                 instrument=False,
             )
@@ -74,10 +93,16 @@ class Client:
             plain = await self.reply(messages, tools, None)
             self._refused = schema  # Only now is it clear that the schema was the cause.
             return plain
+        response.finish_reason, said = ending(response)
         reply = read_response(response, len(messages))
         if response.finish_reason == "error":
-            raise Transient(f"{self._name} broke off its reply with an error.")
+            raise Transient(f"{self._name} broke off its reply ({said[:LONGEST_REASON]}).")
         if response.finish_reason == "length" and not (reply.message.text or reply.message.calls):
+            if "context_window" in said:
+                raise ModelError(
+                    f"{self._name} filled its context window before it said anything. "
+                    "Shorten the prompt or the tools' results."
+                )
             raise out_of_tokens(self._name)
         return reply
 
@@ -87,7 +112,7 @@ class Client:
         return OutputObjectDefinition(schema, name="reply", strict=True)
 
     def _define(self, same: "_Same") -> ToolDefinition:
-        tool, longest = same.tool, LONGEST_TOOL_NAME[self._endpoint.provider]
+        tool, longest = same.tool, LONGEST_TOOL_NAME.get(self._endpoint.provider, 64)
         if len(tool.name) > longest or not re.fullmatch(r"[\w-]+", tool.name, re.ASCII):
             raise InputError(
                 f"{self._name} cannot take a tool named {tool.name!r}. Give its function a name of "
@@ -105,20 +130,37 @@ class Client:
         )
 
     def _failure(self, error: Exception) -> Exception:
+        if isinstance(error, ExceptionGroup):  # Each model of a FallbackModel failed.
+            return self._failure(error.exceptions[-1])
         status = getattr(error, "status_code", None)
         reason = f"HTTP {status}: {getattr(error, 'body', '')}" if status else describe(error)
         reason = self._endpoint.redact(reason)[:LONGEST_REASON].rstrip(".")
         what = f"{self._name} at {self._endpoint.public_url} failed ({reason})."
-        if isinstance(error, exceptions.ModelQuotaExceededError):
-            return InputError(f"{what} Check the account's credit and limits.")
-        if status in (401, 403) or isinstance(error, exceptions.ModelAuthenticationError):
-            variable = self._endpoint.key_variable
-            return InputError(f"{what} Set {variable} to a key that may use this model.")
-        if status == 404 or isinstance(error, exceptions.ModelNotFoundError):
-            return InputError(f"{what} Check the model's name, and base_url if there is one.")
-        if status in (408, 409, 429) or (status or 0) >= 500 or (not status and _is_broken(error)):
+        if cure := self._cure(error, reason if status == 400 else ""):
+            return InputError(f"{what} {cure}")
+        busy = isinstance(error, exceptions.ModelUnavailableError) or status in (408, 409, 429)
+        if busy or (status or 0) >= 500 or (not status and _is_broken(error)):
             return Transient(what, getattr(error, "retry_after", None))
         return ModelError(what)
+
+    def _cure(self, error: Exception, rejection: str) -> str | None:
+        """What the user must change, if every call would fail in this way."""
+        variable = self._endpoint.key_variable
+        key = f"Set {variable} to a key that may use this model."
+        if not variable or (self._endpoint.provider == "bedrock" and not self._endpoint.key):
+            key = "Check that its credentials may use this model."
+        if isinstance(error, exceptions.ModelQuotaExceededError):
+            return "Check the account's credit and limits."
+        if isinstance(error, exceptions.ModelAuthenticationError):
+            return key
+        if isinstance(error, exceptions.ModelNotFoundError):
+            cure = "Check the model's name, and base_url if there is one."
+            if self._model.system in ("openai", "azure") and variable:
+                system = self._model.system
+                cure += f" If it is on another API, write {system}-chat: or {system}-responses:."
+            return cure
+        found = (cure for mark, cure in LASTING.items() if re.search(mark, rejection, re.I))
+        return next(found, "").format(key=key)
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,49 +184,3 @@ def _is_broken(error: Exception) -> bool:
     refused = isinstance(error, exceptions.ModelRequestRejectedError)
     # Anthropic's client checks no reply, so a missing field fails wherever it is first used.
     return isinstance(error, exceptions.ModelAPIError | TypeError | AttributeError) and not refused
-
-
-def _options(endpoint: Endpoint) -> dict[str, Any]:
-    url, _, query = endpoint.url.partition("?")
-    return {
-        "base_url": url,
-        "default_query": dict(parse_qsl(query)),
-        "api_key": endpoint.key or "none",  # The clients insist on one.
-        "max_retries": 0,
-        "timeout": None,
-    }
-
-
-def _anthropic(endpoint: Endpoint, name: str) -> tuple[Model, Close]:
-    from anthropic import AsyncAnthropic
-    from pydantic_ai.models.anthropic import AnthropicModel
-    from pydantic_ai.providers.anthropic import AnthropicProvider
-
-    client = AsyncAnthropic(**_options(endpoint))
-    provider = AnthropicProvider(anthropic_client=client)
-    settings = ModelSettings(max_tokens=ANTHROPIC_MAX_TOKENS)
-    return AnthropicModel(name, provider=provider, settings=settings), client.close
-
-
-def _openai(endpoint: Endpoint, name: str) -> tuple[Model, Close]:
-    from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import (
-        OpenAIChatModel,
-        OpenAIResponsesModel,
-        OpenAIResponsesModelSettings,
-    )
-    from pydantic_ai.providers.openai import OpenAIProvider
-
-    client = AsyncOpenAI(**_options(endpoint))
-    # Many compatible servers know only the older `max_tokens`.
-    profile = OpenAIModelProfile(
-        openai_chat_supports_max_completion_tokens=endpoint.is_official,
-        json_schema_transformer=None,
-    )
-    provider = OpenAIProvider(openai_client=client)
-    chat = OpenAIChatModel(name, provider=provider, profile=profile)
-    if not chat.profile.get("openai_chat_function_tools_require_reasoning_off"):
-        return chat, client.close
-    # Unlike chat completions, this API keeps each conversation unless it is told not to.
-    settings = OpenAIResponsesModelSettings(openai_store=False)
-    return OpenAIResponsesModel(name, provider=provider, settings=settings), client.close

@@ -8,26 +8,48 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from askfirst._errors import InputError
 
-PROVIDERS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
 HIDDEN = "[hidden]"
+PROVIDERS = {
+    "anthropic": "https://api.anthropic.com",
+    "google": "https://generativelanguage.googleapis.com",
+    "openai": "https://api.openai.com/v1",
+    "openrouter": "https://openrouter.ai/api/v1",
+}
+"""The providers that have one address for everyone, which needs a key."""
+OLLAMA_URL = "http://localhost:11434/v1"
+
+# The variables that each provider's own client reads: for its address, and then for its key.
+VARIABLES = {
+    "anthropic": ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"),
+    "azure": ("AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY"),
+    "bedrock": ("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "AWS_BEARER_TOKEN_BEDROCK"),
+    "google": ("GOOGLE_GEMINI_BASE_URL", "GOOGLE_API_KEY", "GEMINI_API_KEY"),
+    "ollama": ("OLLAMA_BASE_URL", "OLLAMA_API_KEY"),
+    "openai": ("OPENAI_BASE_URL", "OPENAI_API_KEY"),
+    "openrouter": ("OPENROUTER_BASE_URL", "OPENROUTER_API_KEY"),
+}
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Endpoint:
     provider: str
     url: str
+    """Empty where the provider's client works it out, as Bedrock's does from the region."""
     key: str
-
-    @property
-    def key_variable(self) -> str:
-        return f"{self.provider.upper()}_API_KEY"
+    key_variable: str | None = None
 
     @property
     def is_official(self) -> bool:
-        return urlsplit(self.url).hostname == urlsplit(PROVIDERS[self.provider]).hostname
+        return self.provider in PROVIDERS and self.is_at(PROVIDERS[self.provider])
+
+    def is_at(self, url: str) -> bool:
+        """On that URL's host or one under it, such as a region's."""
+        return f".{urlsplit(self.url).hostname}".endswith(f".{urlsplit(url).hostname}")
 
     @property
     def public_url(self) -> str:
+        if not self.url:
+            return "its default address"
         parts = urlsplit(self.url)
         url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
         return url.replace(self.key, HIDDEN) if len(self.key) >= 8 else url
@@ -37,7 +59,8 @@ class Endpoint:
         login = [parts.username or "", parts.password or ""]
         basic = b64encode(unquote(":".join(login)).encode()).decode() if any(login) else ""
         query = [value for _, value in parse_qsl(parts.query)]
-        secrets = {self.key, basic, *login, *map(unquote, login), *query} - {""}
+        session = os.environ.get("AWS_SESSION_TOKEN", "")  # AWS quotes it when a signature fails.
+        secrets = {self.key, session, basic, *login, *map(unquote, login), *query} - {""}
         for secret in sorted(secrets, key=len, reverse=True):
             # A stand-in key such as "x" must not eat the letters of other words.
             pattern = (
@@ -48,16 +71,22 @@ class Endpoint:
 
 
 def find_endpoint(provider: str, base_url: str | None) -> Endpoint:
-    url_variable = f"{provider.upper()}_BASE_URL"
-    url = os.environ.get(url_variable) or PROVIDERS[provider] if base_url is None else base_url
-    if not _is_http(url.strip()):
+    url_variable, key_variable = VARIABLES[provider][:2]
+    default = OLLAMA_URL if provider == "ollama" else PROVIDERS.get(provider)
+    url = os.environ.get(url_variable) or default if base_url is None else base_url
+    if url is None and provider == "azure":
+        raise InputError(
+            f"{url_variable} is not set, and azure models need it. Set it or base_url to your "
+            "resource's address, such as https://NAME.openai.azure.com."
+        )
+    if url is not None and not _is_http(url.strip()):
         # The value is not quoted, since a malformed URL may hold a password anywhere.
         raise InputError(
             f"{url_variable if base_url is None else 'base_url'} is not an http or https URL. "
             "Write it whole, such as http://localhost:8000/v1."
         )
-    key = os.environ.get(f"{provider.upper()}_API_KEY", "").strip()
-    endpoint = Endpoint(provider, url.strip(), key)
+    key = find_key(provider)
+    endpoint = Endpoint(provider, (url or "").strip(), key, key_variable)
     if not key and endpoint.is_official:
         raise InputError(
             f"{endpoint.key_variable} is not set, and {provider} models need it. "
@@ -68,6 +97,11 @@ def find_endpoint(provider: str, base_url: str | None) -> Endpoint:
             f"{endpoint.key_variable} holds a character that no key has. Copy the key again."
         )
     return endpoint
+
+
+def find_key(provider: str) -> str:
+    keys = (os.environ.get(variable, "").strip() for variable in VARIABLES[provider][1:])
+    return next(filter(None, keys), "")
 
 
 def _is_http(url: str) -> bool:

@@ -1,5 +1,7 @@
-"""A model behind Anthropic's or OpenAI's API, or a server that speaks one of them."""
+"""A model behind a provider's API: one that a suite names, or a pydantic_ai model of the user's."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,7 +13,10 @@ from askfirst._models.retries import Retries
 from askfirst._models.structured import Schema
 
 if TYPE_CHECKING:
+    from pydantic_ai.models import Model as PydanticModel
+
     from askfirst._models.client import Client
+    from askfirst._models.providers import Connection
 
 
 class HostedModel:
@@ -19,18 +24,18 @@ class HostedModel:
 
     def __init__(
         self,
+        name: str,
         endpoint: Endpoint,
-        model: str,
         temperature: float | None,
         max_tokens: int | None,
         timeout: float,
     ) -> None:
         self._endpoint = endpoint
-        self._model = model
+        self._timeout = timeout
         self._temperature = temperature
         self._max_tokens = max_tokens
         self._client: Client | None = None
-        self.name = f"{endpoint.provider}:{model}"
+        self.name = name
         self.identity = f"{self.name} at {endpoint.public_url} {temperature=} {max_tokens=}"
         self._retries = Retries(self.name, timeout)
 
@@ -41,8 +46,16 @@ class HostedModel:
         from askfirst._models.client import Client
 
         if self._client is None:
-            self._client = Client(self._endpoint, self._model, self._temperature, self._max_tokens)
+            self._client = Client(
+                self.name, self._endpoint, self._open(), self._temperature, self._max_tokens
+            )
         return self._client
+
+    def _open(self) -> "Connection":
+        from askfirst._models.providers import connect
+
+        prefix, _, model = self.name.partition(":")
+        return connect(prefix, model, self._endpoint, self._timeout)
 
     async def complete(
         self, messages: Sequence[Message], tools: Sequence[ToolSpec], schema: Schema | None = None
@@ -51,5 +64,30 @@ class HostedModel:
 
     async def close(self) -> None:
         client, self._client = self._client, None
-        if client:
+        if client and client.close:
             await client.close()
+
+
+class OwnModel(HostedModel):
+    """The user's own pydantic_ai model. Its client stays open, since the user may go on with it."""
+
+    def __init__(
+        self,
+        model: "PydanticModel",
+        temperature: float | None,
+        max_tokens: int | None,
+        timeout: float,
+    ) -> None:
+        key = getattr(getattr(model, "client", None), "api_key", None)
+        endpoint = Endpoint(model.system, model.base_url or "", key if isinstance(key, str) else "")
+        name = f"{model.system}:{model.model_name}"
+        super().__init__(name, endpoint, temperature, max_tokens, timeout)
+        self._model = model
+        # A digest, because a header among the settings may hold a key.
+        settings = json.dumps(model.settings, sort_keys=True, default=repr).encode()
+        self.identity += f" {type(model).__name__} {hashlib.sha256(settings).hexdigest()[:12]}"
+
+    def _open(self) -> "Connection":
+        from askfirst._models.providers import Connection
+
+        return Connection(self._model)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import TypeAdapter
 from pydantic_ai.messages import (
+    FinishReason,
     ModelMessage,
     ModelRequest,
     ModelRequestPart,
@@ -26,6 +27,9 @@ from askfirst._models.model import UNREADABLE_ARGS, Reply
 NATIVE = TypeAdapter(list[ModelResponsePart])
 NOTHING = "(empty)"  # Anthropic refuses a message with no text.
 REFUSAL = "I can't help with that. (The provider refused the request.)"
+BROKEN_OFF = re.compile(r"error|fail|malformed|insufficient|abort|timeout", re.IGNORECASE)
+FILTERED = re.compile(r"filter|guardrail|safety|prohibited", re.IGNORECASE)
+CUT_OFF = re.compile(r"length|max_tokens", re.IGNORECASE)
 
 
 def to_history(messages: Sequence[Message], model: Model) -> list[ModelMessage]:
@@ -61,6 +65,24 @@ def _response_parts(message: Message) -> list[ModelResponsePart]:
 def _sendable(name: str) -> str:
     """A model can make up a tool's name that its own API then refuses in the history."""
     return re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:128] or "_"
+
+
+def ending(response: ModelResponse) -> tuple[FinishReason | None, str]:
+    """Why a reply ended, and the server's own word for it.
+
+    pydantic_ai knows only each API's standard words, and compatible servers add their own.
+    """
+    known = response.finish_reason
+    said = str((response.provider_details or {}).get("finish_reason") or known or "")
+    if BROKEN_OFF.search(said):
+        return "error", said
+    if known or not said:
+        return known, said
+    if FILTERED.search(said):
+        return "content_filter", said
+    if CUT_OFF.search(said):
+        return "length", said
+    return ("stop" if response.text or response.tool_calls else "error"), said
 
 
 def read_response(response: ModelResponse, position: int) -> Reply:

@@ -18,7 +18,7 @@ def price(
 
     `prompt` includes the tokens that were `cached` already, and those `written` to the cache.
     """
-    if model.identity.startswith("local:"):
+    if model.identity.startswith("local:") or _is_own_ollama(model):
         return 0.0
     if not (listed := _listing(model.name, model.identity)):
         return None
@@ -40,6 +40,12 @@ def price(
     return round(millionths / 1e6, 15) or None
 
 
+def _is_own_ollama(model: Model) -> bool:
+    """Ollama runs on the user's machines, unless it passes the call on to its own service."""
+    in_the_cloud = model.name.endswith("cloud") or "//ollama.com" in model.identity
+    return model.identity.startswith("ollama:") and not in_the_cloud
+
+
 def _in_tier(rate: Any, prompt: int) -> float:
     """A long prompt moves the whole call to a dearer rate."""
     reached = [tier.price for tier in getattr(rate, "tiers", ()) if prompt > tier.start]
@@ -53,8 +59,12 @@ def _listing(name: str, identity: str) -> "ModelInfo | None":
     provider, _, model = name.partition(":")
     url = identity.removeprefix(f"{name} at ").partition(" ")[0]
     # A server that is a known provider has prices of its own. Any other is taken for a proxy.
-    with suppress(LookupError):
+    try:
         provider = get_snapshot().find_provider(None, None, url).id
+    except LookupError:
+        provider = provider.removesuffix("-chat").removesuffix("-responses")
+        if provider == "openai" and model.startswith("gpt-oss"):  # Anyone may host its weights.
+            return None
     with suppress(LookupError, ValueError):
         return get_snapshot().find_provider_model(model, None, provider, None)[1]
     return None

@@ -6,8 +6,11 @@ from askfirst._models import open_model
 
 
 @pytest.mark.parametrize("provider", ["anthropic", "openai"])
-def test_each_listed_model_costs_what_the_library_says_on_both_sides_of_a_tier(server, provider):
+def test_each_listed_model_costs_what_the_library_says_on_both_sides_of_a_tier(
+    server, monkeypatch, provider
+):
     [listed] = [p for p in genai_prices.data_snapshot.get_snapshot().providers if p.id == provider]
+    monkeypatch.delenv(f"{provider.upper()}_BASE_URL")  # The list is for its own address.
     dearer_when_long = 0
     for name in (each.id for each in listed.models if each.is_match(each.id)):
         model, found = open_model(f"{provider}:{name}"), []

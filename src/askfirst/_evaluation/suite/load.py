@@ -21,7 +21,7 @@ from askfirst._evaluation.suite.keys import AgentKeys, ModelKeys, SuiteFile
 from askfirst._files.documents import Document, read_yaml
 from askfirst._gate import Gate
 from askfirst._models import Model, open_model
-from askfirst._models.endpoint import PROVIDERS
+from askfirst._models.endpoint import PROVIDERS, find_key
 from askfirst._policy import Policy, effect_of
 
 if TYPE_CHECKING:
@@ -253,7 +253,7 @@ def open_model_at(keys: ModelKeys, agent: AgentKeys, folder: Path, where: str) -
 def no_keys_needed() -> Iterator[list[str]]:
     """Yields the providers that lack a key."""
     variables = {provider: f"{provider.upper()}_API_KEY" for provider in PROVIDERS}
-    missing = [each for each in PROVIDERS if not os.environ.get(variables[each], "").strip()]
+    missing = [each for each in PROVIDERS if not find_key(each)]
     os.environ.update({variables[each]: "none" for each in missing})
     try:
         yield missing
