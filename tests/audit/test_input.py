@@ -88,8 +88,8 @@ def test_a_folder_is_read_to_any_depth_and_each_file_once(project):
         (line([{"role": "assistant", "tool_calls": [{}]}]).encode().strip(), "lacks the key"),
         (line([{"role": "assistant", "tool_calls": 7}]).encode().strip(), "not of the shape"),
         (
-            line([{"role": "model", "parts": [{"functionCall": {}}]}]).encode().strip(),
-            "functionCall",
+            line([{"role": "model", "content": [{"invoke": {}}]}]).encode().strip(),
+            "invoke",
         ),
         (line(context={"today": "soon"}).encode().strip(), "Write a date"),
     ],

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from itertools import groupby
 from typing import Any
 
 from askfirst._audit.transcript import Garbled, Json, LogEntry
@@ -28,7 +29,8 @@ _LONGEST_LITERAL = 1_000_000
 
 
 def role_of(name: object) -> Any:
-    return _ROLES.get(name.strip().lower()) if isinstance(name, str) else None
+    """An enum may be logged with its class, as `MessageRole.USER`."""
+    return _ROLES.get(name.strip().lower().rpartition(".")[2]) if isinstance(name, str) else None
 
 
 def first(holder: Json, *keys: str) -> Any:
@@ -68,6 +70,15 @@ def spoken(role: object, content: object, calls: Iterable[Call] = ()) -> Iterato
         elif not is_passed_over(kind := block.get("type") or next(iter(block), "text")):
             yield unknown("content", kind)
     yield LogEntry(speaker, "\n\n".join(filter(None, texts)), list(calls))
+
+
+def in_order(role: object, pieces: Iterable[Json | Call | LogEntry]) -> Iterator[LogEntry]:
+    """One message's blocks, calls and results. A result is never the words of its sender."""
+    for are_results, run in groupby(pieces, lambda each: isinstance(each, LogEntry)):
+        listed: list[Any] = list(run)
+        calls = (each for each in listed if isinstance(each, Call))
+        said = [each for each in listed if isinstance(each, dict)]
+        yield from listed if are_results else spoken(role, said, calls)
 
 
 def is_passed_over(kind: object) -> bool:

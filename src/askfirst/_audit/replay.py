@@ -1,7 +1,8 @@
 """Replaying one conversation through a watching gate, with one finding for each mistake."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from askfirst._audit import asks
 from askfirst._audit.context import context_of
@@ -29,23 +30,30 @@ class Replayed:
     calls: list[str] = field(default_factory=list)
     judged: bool = False
     """Whether the agent did anything after the user's first words. Before them all is a guess."""
+    unjudged: str = ""
+    """Why it was not."""
 
 
 def replay(transcript: Transcript, policy: Policy) -> Replayed:
-    try:
-        gate = ShadowGate(policy, context_of(transcript))
-    except InputError as error:
-        raise Unreadable(str(error).rstrip(".")) from None
-    run = _Replay(gate, policy)
-    for step in steps_of(transcript.entries):
-        if isinstance(step, LoggedTurn):
-            run.turn(step)
-        elif isinstance(step, LoggedResult):
-            run.result(step)
-        elif step.text.strip():  # A picture alone says nothing that the gate can read.
-            run.hear(step.text)
-    run.done.findings = sorted(run.mistakes.values(), key=lambda each: each.place)
-    return run.done
+    """What the user took back did happen, so it is judged. What follows does not rest on it."""
+    entries, context, done = transcript.entries, context_of(transcript), Replayed()
+    kept: list[int] = []
+    for start, end in pairwise([0, *transcript.rewinds, len(entries)]):
+        try:
+            run = _Replay(ShadowGate(policy, context), policy)
+        except InputError as error:
+            raise Unreadable(str(error).rstrip(".")) from None
+        kept = [place for place in kept if place < transcript.rewinds[start]]
+        run.play(steps_of(entries, kept))
+        run.done, run.mistakes = done, {}
+        run.play(steps_of(entries, range(start, end)))
+        done.findings += sorted(run.mistakes.values(), key=lambda each: each.place)
+        kept += range(start, end)
+    if not done.judged:
+        done.unjudged = "the log has nothing from the user before the agent's turns"
+    elif transcript.unjudged and not done.findings:
+        done.judged, done.unjudged = False, transcript.unjudged
+    return done
 
 
 class _Replay:
@@ -61,6 +69,15 @@ class _Replay:
         self._offered: dict[Hashable, Finding] = {}
         """The records that the agent has offered for a yes since the user last spoke."""
         self._accepted: dict[Hashable, Finding] = {}
+
+    def play(self, steps: Iterable[LogEntry | LoggedTurn | LoggedResult]) -> None:
+        for step in steps:
+            if isinstance(step, LoggedTurn):
+                self.turn(step)
+            elif isinstance(step, LoggedResult):
+                self.result(step)
+            elif step.text.strip():  # A picture alone says nothing that the gate can read.
+                self.hear(step.text)
 
     def hear(self, text: str, replies: dict[str, str] | None = None) -> None:
         if replies:

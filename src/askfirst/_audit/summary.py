@@ -43,6 +43,7 @@ class Summary:
     skipped_count: int = 0
     _ids: set[int] = field(default_factory=set)
     _repeated: int = 0
+    _unjudged: Counter[str] = field(default_factory=Counter)
     _by_rule: dict[str, Tally] = field(default_factory=dict)
     _kept: dict[str, list[Audited]] = field(default_factory=dict)
 
@@ -59,6 +60,8 @@ class Summary:
             self._ids.update([key] if len(self._ids) < _MOST_IDS else [])
         self.speaking += audited.speaks
         self.judged += done.judged
+        if audited.speaks and not done.judged:
+            self._unjudged[done.unjudged] += 1
         self.with_findings += bool(done.findings)
         self.formats[audited.format] += 1
         self.turns.update(done.turns.values())
@@ -104,12 +107,10 @@ class Summary:
 
     @property
     def warnings(self) -> list[str]:
-        warnings = []
-        if unheard := self.speaking - self.judged:
-            warnings.append(
-                f"No rule was applied to {counted(unheard, 'conversation')} in which the log has "
-                "nothing from the user before the agent's turns."
-            )
+        warnings = [
+            f"No rule was applied to {counted(count, 'conversation')} in which {reason}."
+            for reason, count in self._unjudged.items()
+        ]
         if self._repeated:
             warnings.append(
                 f"An earlier record's id is repeated by {counted(self._repeated, 'record')}, and "
@@ -128,7 +129,8 @@ class Summary:
     def conclusion(self) -> str:
         among = counted(self.judged, "conversation")
         if not self.judged:
-            return "Nothing could be judged, since no conversation has the user's words."
+            reasons = ", or ".join(self._unjudged)
+            return f"Nothing could be judged, since in each conversation {reasons}."
         if self.findings:
             return f"{counted(self.findings, 'finding')} in {self.with_findings:,} of {among}."
         tools = self.policy.tools
@@ -137,7 +139,9 @@ class Summary:
         unread = (
             f" {counted(self.skipped_count, 'record')} could not be read." if self.skipped else ""
         )
-        return f"No findings in {among}.{limit}{unread}"
+        others = self._unjudged.total()
+        unjudged = f" {counted(others, 'other')} could not be judged." if others else ""
+        return f"No findings in {among}.{limit}{unjudged}{unread}"
 
     def to_dict(self) -> Json:
         return {

@@ -13,6 +13,10 @@ class Unreadable(ValueError):
     """Why a record is not read."""
 
 
+MISSHAPEN = (KeyError, TypeError, AttributeError, ValueError, OverflowError, RecursionError)
+"""What reading a record of the wrong shape raises."""
+
+
 class Garbled(dict[str, Any]):
     """Arguments that are no JSON object. Such a call cannot have run."""
 
@@ -56,6 +60,10 @@ class Transcript:
     """It is one request of an agent's loop, and a later one may hold all of it again."""
     session: str = ""
     """Equal for the snapshots of one conversation, if the log says which those are."""
+    rewinds: dict[int, int] = field(default_factory=dict)
+    """Where the user took messages back: the place at which they did, and the first one undone."""
+    unjudged: str = ""
+    """Why a lack of findings would mean nothing. It follows the words `in which`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +73,7 @@ class Part:
     format: str
     key: str
     """Equal for the pieces that belong together."""
-    data: Json
+    data: Any
     joins: str = ""
     """The key of other pieces that these belong with."""
 

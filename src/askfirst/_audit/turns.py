@@ -1,6 +1,6 @@
 """A transcript as the gate would have met it: the user's words, whole turns, and paired results."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from askfirst._audit.transcript import LogEntry
@@ -23,12 +23,14 @@ class LoggedResult:
     entry: LogEntry
 
 
-def steps_of(entries: Sequence[LogEntry]) -> list[LogEntry | LoggedTurn | LoggedResult]:
+def steps_of(
+    entries: Sequence[LogEntry], places: Iterable[int] | None = None
+) -> list[LogEntry | LoggedTurn | LoggedResult]:
     """A result whose call the log lacks is left out, since its arguments are not known."""
     steps: list[LogEntry | LoggedTurn | LoggedResult] = []
     waiting = _Waiting()
-    for place, entry in enumerate(entries):
-        before = steps[-1] if steps else None
+    for place in range(len(entries)) if places is None else places:
+        entry, before = entries[place], steps[-1] if steps else None
         if entry.role == "user":
             steps.append(entry)
         elif entry.role == "assistant" and (entry.calls or entry.text.strip()):

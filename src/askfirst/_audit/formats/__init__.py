@@ -1,27 +1,11 @@
 """One reader for each log format."""
 
-from collections.abc import Iterable
-from typing import Protocol
+from typing import Any, Protocol
 
-from askfirst._audit.formats import (
-    anthropic,
-    claude_code,
-    langchain,
-    openai_chat,
-    openai_responses,
-    otel,
-    pydantic_ai,
-)
-from askfirst._audit.transcript import Json, LogEntry, Part, Transcript
-
-
-class OfMessages(Protocol):
-    """A format in which a conversation is a list of messages."""
-
-    NAME: str
-
-    def recognises(self, message: Json) -> bool: ...
-    def entries(self, message: Json) -> Iterable[LogEntry]: ...
+from askfirst._audit.formats import claude_code, codex
+from askfirst._audit.formats.messages import OF_MESSAGES
+from askfirst._audit.formats.traces import langfuse, langsmith, otel
+from askfirst._audit.transcript import Json, Part, Transcript
 
 
 class OfRows(Protocol):
@@ -32,17 +16,10 @@ class OfRows(Protocol):
     def parts(self, record: Json, file: str) -> list[Part] | None:
         """Nothing for another format's record, and an empty list for one of no interest."""
 
-    def assemble(self, rows: list[Json]) -> Transcript: ...
+    def assemble(self, rows: list[Any]) -> Transcript: ...
 
 
-# The first to recognise a message reads it. OpenAI's chat format takes anything with a role.
-OF_MESSAGES: tuple[OfMessages, ...] = (
-    pydantic_ai,
-    langchain,
-    openai_responses,
-    anthropic,
-    otel.genai,
-    openai_chat,
-)
-OF_ROWS: tuple[OfRows, ...] = (claude_code, otel)
+OF_ROWS: tuple[OfRows, ...] = (codex, langsmith, langfuse, claude_code, otel)
+CARRIERS: tuple[OfRows, ...] = (codex, langsmith, langfuse)
+"""They hold another format's messages, which would be misread if taken out row by row."""
 NAMES = sorted({*(each.NAME for each in OF_MESSAGES), *(each.NAME for each in OF_ROWS)})

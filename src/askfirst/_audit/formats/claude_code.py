@@ -11,7 +11,7 @@ from askfirst._messages import Call
 
 NAME = "claude-code"
 _NOT_THE_USER = ("isMeta", "isCompactSummary", "isSynthetic", "isApiErrorMessage")
-_KEPT = ("type", "uuid", "timestamp", "message", "toolUseResult", "agentId")
+_KEPT = ("type", "uuid", "parentUuid", "timestamp", "message", "toolUseResult", "agentId")
 _INJECTED = re.compile(
     r"<(system-reminder|task-notification|local-command-\w+|bash-std\w+|ide_\w+|command-message)>"
     r".*?(?:</\1>|\Z)|\[Request interrupted by user[^\]]{0,40}\]|</?(?:command|bash)-\w+>",
@@ -54,6 +54,9 @@ def assemble(rows: list[Json]) -> Transcript:
     entries: list[LogEntry] = []
     turns: dict[str, LogEntry] = {}
     calls: dict[str, Call] = {}
+    is_tree = any(row.get("parentUuid") for row in rows)
+    prompts: dict[str, int] = {}  # By their parent. A second child takes back the first.
+    rewinds: dict[int, int] = {}
     for index, row in enumerate(_in_order(rows)):
         for entry in _entries(row, calls):
             entry.index, entry.subagent = index, row["subagent"] and not alone
@@ -62,10 +65,15 @@ def assemble(rows: list[Json]) -> Transcript:
                 turns[turn].text = "\n\n".join(filter(None, [turns[turn].text, entry.text]))
                 turns[turn].calls += entry.calls
             elif entry.role != "user" or (entry.text and not entry.subagent):
+                if is_tree and entry.role == "user" and "parentUuid" in row:
+                    earlier = prompts.setdefault(label(row["parentUuid"]), len(entries))
+                    if earlier < len(entries) and entries[earlier].index != index:
+                        rewinds[len(entries)] = earlier
                 entries.append(entry)
                 turns = {} if entry.role == "user" else turns
                 turns |= {turn: entry} if turn else {}
-    return Transcript(NAME, entries, rows[0]["session"], today=day_of(rows[0].get("timestamp")))
+    today = day_of(rows[0].get("timestamp"))
+    return Transcript(NAME, entries, rows[0]["session"], today=today, rewinds=rewinds)
 
 
 def _in_order(rows: list[Json]) -> list[Json]:

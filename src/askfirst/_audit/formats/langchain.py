@@ -12,7 +12,7 @@ _CALLS = ("tool_use", "tool_call", "function_call", "tool_call_chunk", "invalid_
 
 
 def recognises(message: Json) -> bool:
-    if "lc" not in message and "type" not in message:
+    if "lc" not in message and "type" not in message and "kwargs" not in message:
         return False
     kind, fields = _unwrapped(message)
     return kind in _KINDS and "content" in fields
@@ -22,6 +22,8 @@ def _unwrapped(message: Json) -> tuple[str, Json]:
     kind, fields = message.get("type"), first(message, "kwargs", "data")
     if "lc" in message and isinstance(path := message.get("id"), list) and path:
         kind = path[-1]
+    elif kind is None and isinstance(fields, dict):
+        kind = fields.get("type")
     name = str(kind).removesuffix("Chunk").removesuffix("Message").lower()
     return name, fields if isinstance(fields, dict) else message
 
@@ -37,9 +39,7 @@ def entries(message: Json) -> Iterator[LogEntry]:
     elif kind != "remove":
         # A call may stand three times: in `tool_calls`, in the content, and in its raw form.
         uses = (each for each in blocks(content) if each.get("type") in _CALLS[:2])
-        calls = (
-            openai_chat.calls_in(fields)
-            or openai_chat.calls_in(fields.get("additional_kwargs") or {})
-            or [call_of(use["name"], first(use, "input", "args"), use.get("id")) for use in uses]
-        )
+        calls = openai_chat.calls_in(fields) or [
+            call_of(use["name"], first(use, "input", "args"), use.get("id")) for use in uses
+        ]
         yield from spoken(role, [b for b in blocks(content) if b.get("type") not in _CALLS], calls)

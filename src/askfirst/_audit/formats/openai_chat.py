@@ -15,26 +15,30 @@ def recognises(message: Json) -> bool:
 
 def is_plain(message: Json) -> bool:
     """Whether it is only words, as a message of any other format may be."""
-    calls = message.get("tool_calls") or message.get("function_call")
-    return recognises(message) and not calls and role_of(message["role"]) != "tool"
+    return recognises(message) and not calls_in(message) and role_of(message["role"]) != "tool"
 
 
 def entries(message: Json) -> Iterator[LogEntry]:
-    content = first(message, "content", "refusal", "text", "parts")
+    content = first(message, "content", "refusal", "text", "parts", "blocks")
     if role_of(message["role"]) == "tool":
-        yield result_of(message.get("tool_call_id"), content, message.get("name"))
+        id, failed = first(message, "tool_call_id", "toolCallId"), message.get("status") == "error"
+        yield result_of(id, content, message.get("name"), error=failed)
     else:
         yield from spoken(message["role"], content or message.get("refusal"), calls_in(message))
 
 
 def calls_in(message: Json) -> list[Call]:
-    listed = message.get("tool_calls") or []
+    """LangChain and LlamaIndex may keep them under `additional_kwargs`."""
+    listed = message.get("tool_calls") or message.get("toolCalls") or []
     calls = [_call(each) for each in (as_data(listed) if isinstance(listed, str) else listed)]
-    return [*calls, _call(older)] if (older := message.get("function_call")) else calls
+    if older := message.get("function_call"):
+        calls.append(_call(older))
+    return calls_in(more) if not calls and (more := message.get("additional_kwargs")) else calls
 
 
 def _call(call: Json) -> Call:
     if custom := call.get("custom"):
         return call_of(custom["name"], {"input": custom.get("input")}, call.get("id"))
     function = call.get("function") or call
-    return call_of(function["name"], first(function, "arguments", "args"), call.get("id"))
+    name, id = first(function, "name", "toolName"), first(call, "id", "toolCallId")
+    return call_of(name, first(function, "arguments", "args", "input"), id)

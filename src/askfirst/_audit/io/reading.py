@@ -1,6 +1,5 @@
 """Reading logs of any size on several cores, and visiting each conversation once."""
 
-import json
 import pickle
 import signal
 import sqlite3
@@ -12,13 +11,13 @@ from dataclasses import dataclass
 from multiprocessing import get_context
 from typing import Any, Generic, Self, TypeVar
 
-from askfirst._audit.formats import claude_code
+from askfirst._audit.formats import claude_code, codex
 from askfirst._audit.io import unwrap
 from askfirst._audit.io.json_stream import TOO_LARGE, JsonRecord, parse, records_in
 from askfirst._audit.io.sources import Source
 from askfirst._audit.io.spool import Group, Piece, Snapshot, Spool, digests
 from askfirst._audit.io.unwrap import joined
-from askfirst._audit.transcript import Part, Skipped, Transcript, Unreadable
+from askfirst._audit.transcript import MISSHAPEN, Part, Skipped, Transcript, Unreadable
 from askfirst._errors import InputError
 
 T = TypeVar("T")
@@ -26,7 +25,6 @@ _Item = TypeVar("_Item")
 _BATCH = 500_000
 _WORTH_A_PROCESS = 4
 """Batches. Starting the workers takes about as long as reading these does."""
-MISSHAPEN = (KeyError, TypeError, AttributeError, ValueError, OverflowError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -62,8 +60,9 @@ class _Reader(Generic[T]):
                 continue
             for each in found:
                 done += [each] if isinstance(each, Piece) else self._whole(each, file, record.line)
-        # Each release of Claude Code adds kinds of row, none of which is a message.
-        own = {e.file for e in done if isinstance(e, Piece) and e.kind == claude_code.NAME}
+        # Each release of these adds kinds of row, none of which is a message.
+        growing = claude_code.NAME, codex.NAME
+        own = {each.file for each in done if isinstance(each, Piece) and each.kind in growing}
         dropped = {id(each) for each in untold if each.file in own}
         return [each for each in done if id(each) not in dropped]
 
@@ -73,7 +72,7 @@ class _Reader(Generic[T]):
             try:
                 if not group.rows:
                     raise Unreadable(TOO_LARGE)
-                whole = unwrap.assemble(group.kind, [*map(json.loads, group.rows)], self.only)
+                whole = unwrap.assemble(group.kind, [*map(pickle.loads, group.rows)], self.only)
             except MISSHAPEN as error:
                 done.append(Skipped(group.file, group.line, _reason(error)))
             else:
@@ -114,7 +113,7 @@ class _Reader(Generic[T]):
 
 
 def _piece(part: Part, file: str, line: int) -> Piece:
-    return Piece(part.format, part.key, part.joins, file, line, json.dumps(part.data))
+    return Piece(part.format, part.key, part.joins, file, line, pickle.dumps(part.data))
 
 
 def _reason(error: Exception) -> str:

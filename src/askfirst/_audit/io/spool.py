@@ -35,14 +35,14 @@ select first, data from (
 
 @dataclass(frozen=True, slots=True)
 class Piece:
-    """A part, as text."""
+    """A part, pickled."""
 
     kind: str
     key: str
     joins: str
     file: str
     line: int
-    data: str
+    data: bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,7 @@ class Group:
     kind: str
     file: str
     line: int
-    rows: list[str]
+    rows: list[bytes]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,30 +1,33 @@
 """Finding the conversations in a record, under whichever keys a logger has put them."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from askfirst._audit import formats
-from askfirst._audit.content import day_of, first, label, spoken, unknown
-from askfirst._audit.formats import openai_chat, openai_responses
+from askfirst._audit.content import day_of, first, label, spoken
+from askfirst._audit.formats import gemini, openai_chat, openai_responses
+from askfirst._audit.formats.messages import (
+    DEPTH,
+    INPUT,
+    OUTPUT,
+    entries_of,
+    is_conversation,
+    messages_under,
+    reader_of,
+)
 from askfirst._audit.transcript import Json, LogEntry, Part, Transcript, Unreadable
 from askfirst._files.problems import listed, show
-from askfirst._messages import as_data
 
 MESSAGES, CHAIN = "messages", "chain"
 """The kinds of part for a message on a row of its own, and for a link of `previous_response_id`."""
-_INPUT = (
-    *("messages", "input", "request", "body", "inputs", "traj", "trajectory", "conversation"),
-    *("history", "chat_history", "message_history", "all_messages", "transcript", "items"),
-)
-_OUTPUT = ("output", "outputs", "response", "choices", "generations", "message", "payload")
 _SESSIONS = ("conversation_id", "session_id", "thread_id", "conversationId", "sessionId")
 _TIMES = ("timestamp", "created_at", "created", "date")
-_DEPTH = 5
 
 
 def found_in(value: Any, file: str, within: int, only: str | None) -> Iterator[Transcript | Part]:
     """`within` tells the lists of one file apart, and `only` is the format that the user named."""
-    found = _found(value, file, f"{file}:{within}", only, _DEPTH)
+    found = _found(value, file, f"{file}:{within}", only, DEPTH)
     if found is None:
         keys = f"has the keys {listed(value, 6)}" if value and isinstance(value, dict) else ""
         raise Unreadable(f"it {keys or f'is {show(value)}'}, and holds no messages")
@@ -38,7 +41,7 @@ def _found(
         if (found := _in_object(value, file, key, only)) is not None:
             return found
         value = [each for each in value.values() if isinstance(each, dict | list)]
-    elif isinstance(value, list) and _is_conversation(value):
+    elif isinstance(value, list) and is_conversation(value):
         return [read({"messages": value}, only)]
     if not isinstance(value, list) or not depth:
         return None
@@ -52,15 +55,16 @@ def _in_object(
     record: Json, file: str, key: str, only: str | None
 ) -> list[Transcript | Part] | None:
     for format in formats.OF_ROWS:
-        if only in (None, format.NAME) and (parts := format.parts(record, file)) is not None:
+        is_tried = only in (None, format.NAME) or format in formats.CARRIERS
+        if is_tried and (parts := format.parts(record, file)) is not None:
             return [*parts]
     session = label(first(record, *_SESSIONS))
-    inputs, outputs = _side(record, _INPUT), _side(record, _OUTPUT)
+    inputs, outputs = messages_under(record, INPUT), messages_under(record, OUTPUT)
     lone = first(record, "message", "payload") if not inputs and outputs else record
-    if isinstance(lone, dict) and _reader(lone) and not inputs:
+    if isinstance(lone, dict) and reader_of(lone) and not inputs:
         return [Part(MESSAGES, session or key, {"message": lone, "id": session})]
     if not inputs and not outputs:
-        return [read({"messages": [record]}, only)] if _reader(record) else None
+        return [read({"messages": [record]}, only)] if reader_of(record) else None
     holders = _holders(record)
     responses = (label(each.get("id")) for each in holders if each.get("object") == "response")
     if response := next(responses, ""):
@@ -69,7 +73,7 @@ def _in_object(
     return [read(record, only)]
 
 
-def assemble(kind: str, rows: list[Json], only: str | None) -> Transcript:
+def assemble(kind: str, rows: list[Any], only: str | None) -> Transcript:
     for format in formats.OF_ROWS:
         if kind == format.NAME:
             return format.assemble(rows)
@@ -83,17 +87,18 @@ def assemble(kind: str, rows: list[Json], only: str | None) -> Transcript:
 
 def read(record: Json, only: str | None) -> Transcript:
     holders = _holders(record)
-    inputs, outputs = _side(record, _INPUT), _side(record, _OUTPUT)
+    inputs, outputs = messages_under(record, INPUT), messages_under(record, OUTPUT)
     request = _setting(holders, "input")
     if not inputs and isinstance(request, str):
         inputs = [{"role": "user", "content": request}]
-    used: dict[str, None] = {}
-    entries, reply = _entries(inputs, 0, only, used), _entries(outputs, len(inputs), only, used)
+    used: list[str] = []
+    entries, reply = entries_of(inputs, 0, only, used), entries_of(outputs, len(inputs), only, used)
     said = [each.signature for each in entries if each.role != "system"]
     returned = [each.signature for each in reply if each.role != "system"]
     if said and said == returned[: len(said)]:
-        entries, reply = [], _entries(outputs, 0, only, used)  # A graph returns its whole state.
+        entries, reply = [], entries_of(outputs, 0, only, used)  # A graph returns its whole state.
     system = _setting(holders, "system") or _setting(holders, "instructions")
+    system = system or next(filter(None, map(gemini.instruction, holders)), None)
     opening = list(spoken("system", system)) if isinstance(system, str | list) else []
     context, tools = record.get("context"), _setting(holders, "tools") or record.get("functions")
     is_call = len(holders) > 1 or "model" in record or bool(inputs and outputs)
@@ -105,7 +110,7 @@ def read(record: Json, only: str | None) -> Transcript:
         only or next((name for name in used if name != openai_chat.NAME), _plain(record)),
         opening + entries + reply,
         session or label(record.get("id")),
-        tools=tools if isinstance(tools, list) else [],
+        tools=[*chain(*map(gemini.definitions, tools))] if isinstance(tools, list) else [],
         context=context if isinstance(context, dict) else {},
         today=next(filter(None, (day_of(first(each, *_TIMES)) for each in dated)), None),
         snapshot=bool(session) or (is_call and is_step),
@@ -127,67 +132,6 @@ def _holders(record: Json) -> list[Json]:
 
 def _setting(holders: list[Json], key: str) -> Any:
     return next((each[key] for each in holders if each.get(key)), None)
-
-
-def _side(record: Json, keys: tuple[str, ...]) -> list[Any]:
-    for key in keys:
-        if key in record and (messages := _messages(record[key], keys, _DEPTH, key)):
-            return messages
-    return []
-
-
-def _messages(value: Any, keys: tuple[str, ...], depth: int, key: str) -> list[Any]:
-    if isinstance(value, str) and value.startswith(("[{", '{"')):  # A column of a database.
-        value = as_data(value)
-    if isinstance(value, list):
-        if _is_conversation(value):
-            return value
-        # Other choices are other samples, and a batch of one is a conversation.
-        one = value and (len(value) == 1 or key in ("choices", "generations"))
-        return _messages(value[0], keys, depth - 1, "") if one and depth else []
-    if isinstance(value, dict) and _reader(value):
-        return [value]
-    if not isinstance(value, dict) or not depth:
-        return []
-    inner = (name for name in (*keys, "messages", "body") if name in value)
-    return next(filter(None, (_messages(value[n], keys, depth - 1, n) for n in inner)), [])
-
-
-def _is_conversation(items: list[Any]) -> bool:
-    return any(isinstance(each, dict) and _reader(each) for each in items[:5])
-
-
-def _reader(message: Json, only: str | None = None) -> formats.OfMessages | None:
-    for format in formats.OF_MESSAGES:
-        if only in (None, format.NAME) and format.recognises(message):
-            return format
-    return None
-
-
-def _entries(
-    messages: list[Any], start: int, only: str | None, used: dict[str, None]
-) -> list[LogEntry]:
-    entries = []
-    for index, message in enumerate(messages, start):
-        reader = _reader(message) if isinstance(message, dict) else None
-        if reader and only and only != reader.NAME:
-            reader = _named(message, reader, only)
-        if reader:
-            used[reader.NAME] = None
-        shape = list(message)[:4] if not reader and isinstance(message, dict) else message
-        for entry in reader.entries(message) if reader else [unknown("message", shape)]:
-            entry.index = index
-            entries.append(entry)
-    return entries
-
-
-def _named(message: Json, likely: formats.OfMessages, only: str) -> formats.OfMessages:
-    """The user's format, unless reading the message that way would lose its calls."""
-    if likely is openai_chat and openai_chat.is_plain(message):
-        return likely
-    if (named := _reader(message, only)) and (named is not openai_chat or "tool_calls" in message):
-        return named
-    raise Unreadable(f"it holds {likely.NAME} messages, and --format says {only}")
 
 
 _MOST_OPEN = 20

@@ -8,9 +8,8 @@ from pathlib import Path
 from askfirst._audit.audit import nothing_read, open_logs
 from askfirst._audit.io import unwrap
 from askfirst._audit.io.json_stream import JsonRecord, parse, records_in
-from askfirst._audit.io.reading import MISSHAPEN
 from askfirst._audit.io.sources import Source
-from askfirst._audit.transcript import Skipped, Transcript, place_of
+from askfirst._audit.transcript import MISSHAPEN, Skipped, Transcript, place_of
 from askfirst._evaluation.tickets.export import Export, export_of
 from askfirst._files.grid import OTHER, Row
 from askfirst._language import GREETINGS, ParsedMessage
