@@ -69,7 +69,7 @@ def test_a_newer_format_is_refused_as_such_and_not_for_its_keys(tmp_path, load):
     with pytest.raises(InputError) as caught:
         load(tmp_path / "a.yaml")
     assert str(caught.value).endswith(
-        "a.yaml, line 2: this is format version 2, and this release of askfirst reads up to "
-        "version 1. Upgrade askfirst."
+        "a.yaml, line 2: this is in format 2, and this release reads up to format 1. "
+        "Upgrade askfirst."
     )
     assert "new_key" not in str(caught.value)

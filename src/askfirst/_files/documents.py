@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from askfirst._errors import InputError
 from askfirst._files.problems import explain, refusal
 from askfirst._files.text import read_text
+from askfirst._files.versions import refuse_newer
 from askfirst._files.yaml_tree import Node, parse_yaml
 
 M = TypeVar("M", bound=BaseModel)
@@ -43,11 +44,8 @@ class Document:
         """First, since a newer format's keys would be reported as slips."""
         version = self.data.get("version") if isinstance(self.data, dict) else None
         known = model.model_fields.get("version")
-        if known and isinstance(version, int | float) and version > known.default:
-            raise InputError(
-                f"{self.where('version')}: this is format version {version}, and this release of "
-                f"askfirst reads up to version {known.default}. Upgrade askfirst."
-            )
+        if known and isinstance(version, int | float):
+            refuse_newer(f"{self.where('version')}: this", version, known.default)
 
 
 def read_yaml(path: Path) -> Document:

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from askfirst._errors import InputError, nearest
 from askfirst._evaluation.episode import Episode
 from askfirst._evaluation.suite.case import Case
+from askfirst._files.versions import refuse_newer
 from askfirst._store import RunRow, Store
 from askfirst._store.encoding import encode
 
@@ -86,8 +87,7 @@ def load_run(store: Store, run: int | None) -> StoredRun:
 
 
 def about_of(run: RunRow) -> RunMetadata:
-    if run.about["version"] > _VERSION:
-        raise InputError(f"Run {run.id} was stored by a newer release. Upgrade askfirst.")
+    refuse_newer(f"Run {run.id}", run.about["version"], _VERSION)
     return RunMetadata(**run.about)
 
 
