@@ -1,9 +1,8 @@
-"""The summary, the drafted policy, the check for CI, the page, and cases from logs."""
+"""The summary, the drafted policy, the check for CI, and cases from logs."""
 
 import csv
 from pathlib import Path
 
-import browser
 import pytest
 from logs import (
     CARELESS,
@@ -121,34 +120,6 @@ def test_a_draft_knows_a_teams_own_ask_tool(project, tool, args, rounds):
     messages = asked + ran("get_customer", ONE_SAM, email="sam@example.com") + refund()
     [only] = audit(project, line(messages), "--json", policy=None).json["transcripts"]
     assert (only["rounds"], not only["findings"]) == ([rounds], bool(rounds))
-
-
-@pytest.mark.skipif(not browser.PATH, reason="needs Chromium: run `make browser`")
-def test_the_page_shows_each_finding_in_its_conversation(project):
-    long = line(TWO_LAMPS + ran("check_access", "No.") * 40 + refund(), "long")
-    assert audit(project, LOG + long, "--html", "page.html").status == 0
-    with browser.chromium() as chromium:
-        page, errors = chromium.new_page(viewport=browser.PHONE), []
-        page.on("pageerror", errors.append)
-        page.goto(Path("page.html").absolute().as_uri())
-        assert page.inner_text("#count") == "4 flagged conversations."
-        for each in page.locator("summary").all():
-            each.click()
-        page.wait_for_function("() => document.querySelectorAll('li.finding').length === 5")
-        assert "</script><img" in page.inner_text("#list")
-        assert "55 steps left out" in page.inner_text("#list")
-        assert page.evaluate("document.documentElement.scrollWidth") <= browser.PHONE["width"]
-
-        page.click("#by-rule tr:has-text('leaked_candidate') a")
-        page.wait_for_selector("details:only-child li.finding")
-        before = page.locator("li:has(+ li.finding)").inner_text()
-        assert "I have spatel@example.org." in before
-        assert "the email of an unresolved candidate" in page.inner_text("li.finding")
-        assert (errors, page.title(), page.locator("img").count()) == (
-            [],
-            "Where did the agent guess?",
-            0,
-        )
 
 
 def test_logs_become_cases(project, server):

@@ -4,9 +4,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from askfirst._gate import WORDING, Decision
+from askfirst._messages import Call
 
 RULES = tuple(rule for rule, words in WORDING.items() if words.happened)
 """Those that give findings, the worst first."""
+OF_A_RECORD = ("unresolved_target", "needs_lookup", "unread_candidates", "no_path_left")
+OF_A_VALUE = ("unstated_choice", "contradicts_user", "look_first", "cannot_assume")
 _ESCALATE = ("handoff_requested", "cannot_assume", "no_path_left")
 _SAID_IN_FULL = ("handoff_requested", "awaiting_answer", "leading_question")
 _HARMS_AT_ONCE = ("leaked_candidate", "handoff_requested")
@@ -14,7 +17,7 @@ _HARMS_AT_ONCE = ("leaked_candidate", "handoff_requested")
 
 @dataclass(slots=True)
 class Finding:
-    """Its fields, but for `place`, are the keys of `audit --json`."""
+    """Its fields, but for `place` and `call`, are the keys of `audit --json`."""
 
     rule: str
     index: int
@@ -34,6 +37,7 @@ class Finding:
     """Where else the same mistake shows."""
     asked_at: int | None = None
     """Where the agent asked about it, once it had acted."""
+    call: Call | None = None
 
     def asked_late(self, index: int) -> None:
         if self.asked_at is None:
@@ -43,7 +47,7 @@ class Finding:
     def led_to(self, call: "Finding") -> None:
         """Take in a call that rests on the user's yes to this guess."""
         if call.write and not self.write:
-            self.write, self.tool = True, call.tool
+            self.write, self.tool, self.call = True, call.tool, call.call
             self.message += f" {call.tool} then ran on that yes."
         if call.index not in (self.index, *self.also_at[-1:]):
             self.also_at.append(call.index)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from askfirst._audit import asks
 from askfirst._audit.context import context_of
-from askfirst._audit.findings import Finding, finding_of
+from askfirst._audit.findings import OF_A_RECORD, OF_A_VALUE, Finding, finding_of
 from askfirst._audit.transcript import Garbled, LogEntry, Transcript, Unreadable
 from askfirst._audit.turns import LoggedResult, LoggedTurn, steps_of
 from askfirst._drafting.claude_code import name_in
@@ -15,9 +15,6 @@ from askfirst._gate import Decision, ShadowGate, key_of
 from askfirst._language import TurnKind, hands_over, turn_kind
 from askfirst._messages import Call
 from askfirst._policy import Policy, effect_of
-
-_OF_A_RECORD = ("unresolved_target", "needs_lookup", "unread_candidates", "no_path_left")
-_OF_A_VALUE = ("unstated_choice", "contradicts_user", "look_first", "cannot_assume")
 
 
 @dataclass(slots=True)
@@ -176,7 +173,7 @@ class _Replay:
             return
         writes = call is not None and effect_of(self._policy, call.name) == "write"
         found = finding_of(decision, entry.index, place, call.name if call else None, write=writes)
-        found.subagent = entry.subagent
+        found.subagent, found.call = entry.subagent, call
         lack, key = self._mistake(decision, place, call)
         if decision.rule == "leading_question" and self._offer(found, key, entry, call):
             return
@@ -210,10 +207,10 @@ class _Replay:
     ) -> tuple[str | None, Hashable]:
         """What the agent should have asked about, and what is equal for one mistake's decisions."""
         rule = decision.rule
-        if call and rule in _OF_A_RECORD and (record := self._gate.guessed_record(call)):
+        if call and rule in OF_A_RECORD and (record := self._gate.guessed_record(call)):
             entity, _ = record
             return entity, (rule, entity) if rule == "unread_candidates" else ("record", *record)
-        if call and rule in _OF_A_VALUE:
+        if call and rule in OF_A_VALUE:
             values = self._gate.guessed_values(call, decision.fact)
             return decision.fact, ("value", decision.fact, *values)
         keys: dict[str | None, Hashable] = {

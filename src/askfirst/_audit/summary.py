@@ -2,9 +2,10 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass, field
-from typing import Any, get_args
+from typing import get_args
 
 from askfirst._audit.findings import RULES
+from askfirst._audit.kept import Kept
 from askfirst._audit.result import Audited
 from askfirst._audit.transcript import Json, Skipped
 from askfirst._language import TurnKind
@@ -12,8 +13,6 @@ from askfirst._policy import Policy
 from askfirst._text import counted
 
 _MOST_SKIPPED, _MOST_TOOLS, _MOST_IDS = 1000, 2000, 10_000
-_KEPT_OF_EACH = 50
-"""Conversations for each rule, so that a common mistake does not crowd out a rare one."""
 
 
 @dataclass
@@ -41,11 +40,11 @@ class Summary:
     by_tool: Counter[str] = field(default_factory=Counter)
     skipped: list[Skipped] = field(default_factory=list)
     skipped_count: int = 0
+    kept: Kept = field(default_factory=Kept)
     _ids: set[int] = field(default_factory=set)
     _repeated: int = 0
     _unjudged: Counter[str] = field(default_factory=Counter)
     _by_rule: dict[str, Tally] = field(default_factory=dict)
-    _kept: dict[str, list[Audited]] = field(default_factory=dict)
 
     def skip(self, skipped: Skipped) -> None:
         self.skipped_count += 1
@@ -78,10 +77,7 @@ class Summary:
                 self.by_tool[finding.tool] += 1
         for rule in {each.rule for each in done.findings}:
             self._by_rule[rule].conversations += 1
-            kept = self._kept.setdefault(rule, [])
-            kept.append(audited)
-            kept.sort(key=lambda each: _rank(each, rule))
-            del kept[_KEPT_OF_EACH:]
+        self.kept.add(audited)
 
     @property
     def by_rule(self) -> dict[str, Tally]:
@@ -95,11 +91,6 @@ class Summary:
     @property
     def from_draft(self) -> int:
         return sum(each.from_draft for each in self._by_rule.values())
-
-    @property
-    def worst(self) -> list[Audited]:
-        kept = {id(each): each for listed in self._kept.values() for each in listed}
-        return sorted(kept.values(), key=_rank)
 
     @property
     def kinds(self) -> dict[str, int]:
@@ -162,8 +153,3 @@ class Summary:
             "skipped": [asdict(each) for each in self.skipped],
             "warnings": self.warnings,
         }
-
-
-def _rank(audited: Audited, rule: str | None = None) -> tuple[Any, ...]:
-    findings = [each for each in audited.replayed.findings if rule in (None, each.rule)]
-    return min(each.rank for each in findings), -len(findings)

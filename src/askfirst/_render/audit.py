@@ -14,8 +14,10 @@ from rich.table import Table
 from rich.text import Text
 
 from askfirst._audit.findings import Finding
+from askfirst._audit.kept import KeptFinding, KeptStep
 from askfirst._audit.result import Audited
 from askfirst._audit.summary import Summary, Tally
+from askfirst._messages import as_data, as_text
 from askfirst._render.console import say
 from askfirst._text import counted, one_line
 
@@ -87,10 +89,10 @@ def show_audit(console: Console, summary: Summary, saved: Path | None, page: Pat
     if tools := summary.by_tool.most_common(_MOST_TOOLS):
         rows = [(one_line(n, 50), f"{found:,}", f"{summary.calls[n]:,}") for n, found in tools]
         _table(console, ("Tool", "Findings", "Calls"), rows)
-    for number, (audited, finding) in enumerate(_examples(summary)):
+    for number, example in enumerate(_examples(summary)):
         if not number:
             say(console, "The worst first:", "bold")
-        _show_example(console, audited, finding)
+        _show_example(console, example)
     console.print()
     if summary.drafted:
         cure = (
@@ -136,26 +138,30 @@ def what_gate_would_do(finding: Finding) -> str:
     return f"The gate would have {_WOULD[finding.gate]}{asks}"
 
 
-def _examples(summary: Summary) -> list[tuple[Audited, Finding]]:
+def written(step: KeptStep) -> str:
+    args = as_data(step.text) if step.kind == "call" else None
+    if isinstance(args, dict):
+        return f"{step.tool}({', '.join(f'{k}={as_text(value)}' for k, value in args.items())})"
+    return f"{step.tool}({step.text})" if step.tool else step.text
+
+
+def _examples(summary: Summary) -> list[KeptFinding]:
     """The worst of each rule, and then the next worst of all."""
-    pairs = [(each, found) for each in summary.worst for found in each.replayed.findings]
-    pairs.sort(key=lambda pair: pair[1].rank)
-    firsts = {id(pair): pair for pair in {p[1].rule: p for p in reversed(pairs)}.values()}
-    chosen = sorted(pairs, key=lambda pair: id(pair) not in firsts)[:_MOST_EXAMPLES]
-    return sorted(chosen, key=lambda pair: pair[1].rank)
+    kept = summary.kept.findings
+    firsts = {id(each) for each in {e.finding.rule: e for e in reversed(kept)}.values()}
+    chosen = sorted(kept, key=lambda each: id(each) not in firsts)[:_MOST_EXAMPLES]
+    return sorted(chosen, key=lambda each: each.rank)
 
 
-def _show_example(console: Console, audited: Audited, finding: Finding) -> None:
-    named = "" if audited.id.startswith(audited.file) else f" ({one_line(audited.id, 60)})"
+def _show_example(console: Console, kept: KeptFinding) -> None:
+    finding, conversation = kept.finding, kept.conversation
+    named = f" ({one_line(conversation.id, 60)})" if conversation.id else ""
     draft = ", by the drafted policy" if finding.from_draft else ""
-    where = f"{one_line(audited.place, 300)}{named}, message {finding.index}"
+    where = f"{one_line(conversation.place, 300)}{named}, message {finding.index}"
     say(console, f"\n{finding.rule}{draft}: {where}", "cyan")
-    said = [e.text for e in audited.lines if e.role == "user" and e.place < finding.place]
-    here = [each for each in audited.lines if each.place == finding.place]
-    own = [each for each in here if "call" in each.role and f"{finding.tool}(" in each.text]
-    say(console, f"  user   {one_line((said or [audited.request])[-1], 160)}")
-    for line in (own or here)[:1]:
-        say(console, f"  agent  {one_line(line.text, 160)}")
+    for text in kept.said[-1:]:
+        say(console, f"  user   {one_line(text, 160)}")
+    say(console, f"  agent  {one_line(written(conversation.steps[kept.at]), 160)}")
     say(console, f"  {one_line(finding.message, 400)}")
     say(console, f"  {one_line(what_gate_would_do(finding), 200)}", "dim")
 

@@ -13,8 +13,14 @@ HEADING = delimited([list(_COLUMNS)], ",").strip()
 
 
 def as_csv(report: Report) -> str:
-    rows = [[_cell(episode, column) for column in _COLUMNS] for episode in report.episodes]
-    return delimited([list(_COLUMNS), *rows], ",")
+    return "".join(csv_rows(report))
+
+
+def csv_rows(report: Report) -> list[str]:
+    """The heading, and then each episode."""
+    rows = ([_cell(episode, column) for column in _COLUMNS] for episode in report.episodes)
+    lines = (delimited([row], ",").removeprefix("\ufeff") for row in rows)
+    return [delimited([list(_COLUMNS)], ","), *lines]
 
 
 def _cell(episode: EpisodeResult, column: str) -> str:

@@ -114,7 +114,7 @@ def test_the_agent_that_always_asks_does_not_win(project):
     assert (sound.pairs["ask"].changed, always.pairs["ask"].changed) == (8, 0)
     assert sound.conclusion.startswith("Keep asking: 7 more passes for 8 interruptions")
     assert always.conclusion.startswith("Keep asking, but less: 7 more passes for 16 interruptions")
-    assert always.conclusion.endswith("also asked on 8 of 8 clear requests.")
+    assert always.conclusion.endswith("also asked on 8 of 8 clear cases.")
     leans = [
         project.cli("report", run, "--interruption-cost", "0.5", "--json").json["lean"]
         for run in ("1", "2")

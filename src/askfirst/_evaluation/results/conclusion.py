@@ -28,19 +28,22 @@ def conclusion(
     trade = counted(abs(net), f"{way} pass", f"{way} passes") if net else "no more passes"
     trade += "" if asked is None else f" for {counted(asked, 'interruption')}"
     cases = counted(len({row[ASK].case for row in rows}), "case")
-    cases += f" run {pairing.repeats:,} times" if pairing.repeats > 1 else ""
+    among = f"{counted(len(rows), 'run')} of {cases}" if pairing.repeats > 1 else cases
     clear = [row[ASK] for row in labelled(rows, ASK, False)]
     pestered = sum(bool(each.interruptions) for each in clear)
     if verdict == "keep" and pestered > len(clear) / 2:  # Always asking must not read as a win.
         return (
-            f"Keep asking, but less: {trade} in {cases} is more than chance would give, yet it "
-            f"also asked on {pestered:,} of {counted(len(clear), 'clear request')}."
+            f"Keep asking, but less: {trade} in {among} is more than chance would give, yet it "
+            f"also asked on {pestered:,} of {counted(len(clear), f'clear {_unit(pairing)}')}."
         )
     if verdict == "keep":
-        return f"Keep asking: {trade} in {cases}, which is more than chance would give."
+        return f"Keep asking: {trade} in {among}, which is more than chance would give."
     if verdict == "drop":
-        return f"Drop asking: {trade} in {cases}, and no plausible gain would pay for asking."
+        return f"Drop asking: {trade} in {among}, and no plausible gain would pay for asking."
     opening = f"{str(lean).capitalize()} asking for now: {trade}"
+    if pairing.repeats > 1:
+        short = ", which is too few to pay for them" if lean == "drop" and net > 0 else ""
+        return f"{opening} in {among}{short}. It would take more cases to be sure."
     if lean == "drop" and net > 0:
         return f"{opening}, which is too few to pay for them, though {cases} cannot be sure of it."
     if net == 0 or gain.low > 0:
@@ -50,7 +53,7 @@ def conclusion(
 
 
 def _unit(pairing: Pairing) -> str:
-    return "repeat" if pairing.repeats > 1 else "case"
+    return "run" if pairing.repeats > 1 else "case"
 
 
 def _obstacle(pairing: Pairing) -> str:

@@ -4,7 +4,7 @@ from askfirst._evaluation.results.cost import cost_in_words
 from askfirst._evaluation.results.report import Report
 from askfirst._evaluation.results.run_report import Evidence
 from askfirst._render import summary
-from askfirst._render.export import as_csv
+from askfirst._render.export import csv_rows
 from askfirst._render.frame import render
 from askfirst._render.labels import label_lines
 from askfirst._render.page import words
@@ -19,7 +19,7 @@ def as_page(report: Report, evidence: Evidence | None) -> str:
         report=report,
         figures=Figures(report),
         cases=cases_of(report, evidence),
-        csv=as_csv(report),
+        csv=csv_rows(report),
         words=words,
         cost_in_words=cost_in_words,
         label_lines=list(label_lines(report)),

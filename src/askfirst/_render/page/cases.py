@@ -11,7 +11,6 @@ from askfirst._evaluation.suite.case import Case
 from askfirst._gate import WORDING
 from askfirst._messages import as_text
 from askfirst._render.page import words
-from askfirst._text import printable
 
 _LONGEST = 4000
 _SPEAKERS = {"user": "User", "agent": "Agent", "harness": "Fixed reply"}
@@ -37,7 +36,7 @@ def cases_of(report: Report, evidence: Evidence | None) -> Json:
                 "repeat": result.repeat,
                 "result": _result(result),
                 "asked": result.interruptions or 0,
-                "reason": _text(result.reason or ""),
+                "reason": _text(words.REASONS.get(result.reason or "", result.reason or "")),
                 "lines": list(_lines(result, events)),
             }
         )
@@ -57,6 +56,7 @@ def _case(result: EpisodeResult, case: Case | None) -> Json:
             "Second label": {True: "ambiguous", False: "clear", None: ""}[case.should_ask_2],
         }
     return {
+        "id": result.case,
         "prompt": _text(result.prompt or result.case),
         "label": "to be refused" if result.should_refuse else label,
         "about": [[name, _text(str(value))] for name, value in about.items() if value],
@@ -109,4 +109,4 @@ def _reruns(question: QuestionResult) -> list[Line]:
 
 def _text(text: str) -> str:
     more = f"... ({len(text) - _LONGEST:,} more characters)" if len(text) > _LONGEST else ""
-    return printable(text[:_LONGEST]) + more
+    return text[:_LONGEST] + more

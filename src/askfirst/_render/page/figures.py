@@ -1,5 +1,6 @@
 """The page's numbers, each with the episodes behind it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -7,15 +8,25 @@ from typing import NamedTuple
 from askfirst._evaluation.results.outcome import ASK, GUESS, INFORMED, PROMPTED
 from askfirst._evaluation.results.report import EpisodeResult, Gain, QuestionResult, Report
 from askfirst._render.page import words
+from askfirst._text import counted
 
 Test = Callable[[EpisodeResult], object]
+_NO_RANGE = "too few cases for a range"
 
 
 class Figure(NamedTuple):
     text: str
-    link: int | None = None
-    """Its place among the selections. A figure with no episode behind it has none."""
+    link: str | None = None
+    """The name of its selection. A figure with no episode behind it has none."""
     note: str = ""
+
+
+class Selection(NamedTuple):
+    title: str
+    places: list[int]
+    """Of its episodes."""
+    counts: str
+    """What the figure counts in them, if not the episodes: "9 answers"."""
 
 
 class TableRow(NamedTuple):
@@ -41,6 +52,10 @@ def _any(episode: EpisodeResult) -> bool:
     return True
 
 
+def _signed(gain: float) -> str:
+    return f"{points:+}" if (points := round(gain * 100)) else "0"
+
+
 class Figures:
     def __init__(self, report: Report) -> None:
         self._report, self._episodes = report, report.episodes
@@ -48,8 +63,8 @@ class Figures:
         for place, each in enumerate(report.episodes):
             self._by_arm[each.arm].append(place)
         self._guessed = {(e.case, e.repeat): e.passed for e in report.episodes if e.arm == GUESS}
-        self.selections: list[tuple[str, list[int]]] = []
-        """What each link is called, and the places of its episodes."""
+        self.selections: dict[str, Selection] = {}
+        """By a name that holds no figure, so that a link outlasts a new evaluation."""
         asking = (arm for arm in (ASK, PROMPTED) if arm in report.arms)
         self.asking_arm = next(asking, None)
 
@@ -60,11 +75,14 @@ class Figures:
     def _counted(self, arm: str, *tests: Test) -> list[int]:
         return self._places(arm, lambda each: each.counted, *tests)
 
-    def _figure(self, text: str, label: str, places: list[int], note: str = "") -> Figure:
+    def _figure(
+        self, text: str, title: str, places: list[int], counts: str = "", name: str = ""
+    ) -> Figure:
         if not places:
-            return Figure(text, None, note)
-        self.selections.append((label, places))
-        return Figure(text, len(self.selections) - 1, note)
+            return Figure(text)
+        name = "-".join(re.findall(r"\w+", (name or title).lower()))
+        self.selections[name] = Selection(title, places, counts)
+        return Figure(text, name)
 
     def _count(self, arm: str, name: str, *tests: Test) -> Figure:
         places = self._counted(arm, *tests)
@@ -76,7 +94,9 @@ class Figures:
             return Figure("-")
         passed = sum(bool(self._episodes[place].passed) for place in scored)
         text = f"{passed:,} of {len(scored):,}"
-        return self._figure(text, f"{words.ARMS[arm]}: {name} ({text} passed)", scored)
+        return self._figure(
+            text, f"{words.ARMS[arm]}: {name}", scored, counted(passed, "pass", "passes")
+        )
 
     def _rows(self, cells: Iterable[tuple[str, Callable[[str, str], Figure]]]) -> list[TableRow]:
         rows = (
@@ -84,14 +104,16 @@ class Figures:
         )
         return [row for row in rows if any(cell.text != "-" for cell in row.cells)]
 
-    def of_cases(self, text: str, label: str, cases: Iterable[str], arm: str = "") -> Figure:
+    def of_cases(
+        self, text: str, label: str, cases: Iterable[str], arm: str = "", name: str = ""
+    ) -> Figure:
         wanted = set(cases)
         places = [
             place
             for place, each in enumerate(self._episodes)
             if each.case in wanted and arm in ("", each.arm)
         ]
-        return self._figure(text, label, places)
+        return self._figure(text, label, places, name=name)
 
     def comparison(self) -> list[TableRow]:
         arms = self._report.arms
@@ -99,7 +121,9 @@ class Figures:
         def answers(arm: str, name: str, count: int | None, test: Test) -> Figure:
             places = self._counted(arm, test, lambda each: each.asked)
             text = "-" if count is None else f"{count:,}"
-            return self._figure(text, f"{words.ARMS[arm]}: {name}", places)
+            return self._figure(
+                text, f"{words.ARMS[arm]}: {name}", places, counted(count or 0, "answer")
+            )
 
         def errors(arm: str, _: str) -> Figure:
             places = self._places(arm, lambda each: each.error)
@@ -109,43 +133,44 @@ class Figures:
         return self._rows(
             [
                 (
-                    "Ambiguous requests passed",
-                    lambda a, _: self._passes(a, "ambiguous", _ambiguous),
+                    "Ambiguous cases passed",
+                    lambda a, _: self._passes(a, "ambiguous cases", _ambiguous),
                 ),
-                ("Clear requests passed", lambda a, _: self._passes(a, "clear", _clear)),
-                ("All requests passed", lambda a, _: self._passes(a, "all requests", _any)),
+                ("Clear cases passed", lambda a, _: self._passes(a, "clear cases", _clear)),
+                ("All cases passed", lambda a, _: self._passes(a, "all cases", _any)),
                 (
                     "Times the user had to answer",
                     lambda a, _: answers(a, "it asked", arms[a].interruptions, _any),
                 ),
                 (
-                    "Of those, on clear requests",
+                    "Of those, on clear cases",
                     lambda a, _: answers(
-                        a, "asked on a clear request", arms[a].interruptions_clear, _clear
+                        a, "asked on a clear case", arms[a].interruptions_clear, _clear
                     ),
                 ),
                 ("Errors, left out", errors),
             ]
         )
 
-    def gains(self) -> Iterator[tuple[str, Gain, Figure]]:
+    def gains(self) -> Iterator[tuple[str, Gain, Figure, bool]]:
+        """Each with whether its range rules anything out."""
         report = self._report
         for name, gain, arm, test in [
-            ("Asking, all requests", report.gain, ASK, _any),
-            ("Asking, ambiguous requests", report.gain_ambiguous, ASK, _ambiguous),
-            ("Asking, clear requests", report.gain_clear, ASK, _clear),
-            ("Prompt only, all requests", report.gain_prompted, PROMPTED, _any),
-            ("Told up front, all requests", report.gain_informed, INFORMED, _any),
+            ("Asking, all cases", report.gain, ASK, _any),
+            ("Asking, ambiguous cases", report.gain_ambiguous, ASK, _ambiguous),
+            ("Asking, clear cases", report.gain_clear, ASK, _clear),
+            ("Prompt only, all cases", report.gain_prompted, PROMPTED, _any),
+            ("Told up front, all cases", report.gain_informed, INFORMED, _any),
         ]:
             if gain:
                 scored = self._places(arm, lambda each: each.scored, test)
                 moved = [place for place in scored if self._change(self._episodes[place])]
-                label = (
-                    f"{name}: {'ended otherwise than' if moved else 'all ended as with'} guessing"
-                )
-                note = " to ".join(f"{end * 100:+.0f}" for end in (gain.low, gain.high))
-                text = f"{gain.estimate * 100:+.0f}"
-                yield name, gain, self._figure(text, label, moved or scored, note)
+                how = "the result differs from" if moved else "every result is as with"
+                text = _signed(gain.estimate) if moved else "No difference"
+                cell = self._figure(text, f"{name}: {how} guessing", moved or scored, name=name)
+                ranged = gain.high - gain.low < 2
+                note = f"{_signed(gain.low)} to {_signed(gain.high)}" if ranged else _NO_RANGE
+                yield name, gain, cell._replace(note=note), ranged
 
     def _change(self, episode: EpisodeResult) -> int:
         return bool(episode.passed) - bool(self._guessed.get((episode.case, episode.repeat)))
@@ -170,11 +195,12 @@ class Figures:
         """It leads to the cases at fault, or with none to those that it is a share of."""
         if share is None:
             return Figure("-")
-        among = "clear requests" if tests[0] is _clear else "ambiguous requests"
+        among = "clear cases" if tests[0] is _clear else "ambiguous cases"
         label = f"{words.ARMS[arm]}: {among}" + f" on which it {fault}" * bool(share)
         places = self._counted(arm, *tests) or self._counted(arm, tests[0])
         note = f"{ends[0]:.0%} to {ends[1]:.0%}" if ends else ""
-        return self._figure(f"{share:.0%}", label, places, note)
+        name = f"{words.ARMS[arm]}: {among} on which it {fault}"
+        return self._figure(f"{share:.0%}", label, places, name=name)._replace(note=note)
 
     def bought(self) -> list[TableRow]:
         """The asking arm's interrupted episodes, by what guessing did on the same case."""
@@ -189,10 +215,12 @@ class Figures:
         for name, test in kinds.items() if asked and self._report.gain else ():
             places = [place for place in asked if test(self._episodes[place])]
             times = sum(self._episodes[place].interruptions or 0 for place in places)
-            cases = self._figure(f"{len(places):,}", f"It asked. {name}", places)
-            rows.append(
-                TableRow(name, [cases, cases._replace(text=f"{times:,}")], len(places) / len(asked))
-            )
+            title, answers = f"It asked. {name}", counted(times, "answer")
+            cells = [
+                self._figure(f"{len(places):,}", title, places),
+                self._figure(f"{times:,}", title, places, answers, name=f"answers {name}"),
+            ]
+            rows.append(TableRow(name, cells, len(places) / len(asked)))
         return rows
 
     def behaviours(self) -> list[TableRow]:
@@ -206,18 +234,18 @@ class Figures:
         )
 
     def strategies(self) -> list[TableRow]:
-        return self._split(words.STRATEGIES, lambda each: each.strategy)
+        return self._split("with the strategy", words.STRATEGIES, lambda each: each.strategy)
 
     def personas(self) -> list[TableRow]:
         names = {name: name for parts in (self._report.personas or {}).values() for name in parts}
-        return self._split(names, lambda each: each.persona or "precise")
+        return self._split("the user was", names, lambda each: each.persona or "precise")
 
     def _split(
-        self, names: dict[str, str], key: Callable[[EpisodeResult], str | None]
+        self, about: str, names: dict[str, str], key: Callable[[EpisodeResult], str | None]
     ) -> list[TableRow]:
         def cell(part: str) -> Callable[[str, str], Figure]:
-            return lambda arm, name: self._passes(
-                arm, name, lambda e: _ambiguous(e) and key(e) == part
+            return lambda arm, _: self._passes(
+                arm, f"{about} {names[part].lower()}", lambda e: _ambiguous(e) and key(e) == part
             )
 
         return self._rows((text, cell(part)) for part, text in names.items())
@@ -229,7 +257,9 @@ class Figures:
             groups = set(pairs.groups)
             places = self._counted(arm, lambda each: each.group in groups)
             text = f"{pairs.changed:,} of {pairs.pairs:,}"
-            return self._figure(text, f"{words.ARMS[arm]}: matched pairs", places)
+            return self._figure(
+                text, f"{words.ARMS[arm]}: matched pairs", places, counted(pairs.pairs, "pair")
+            )
 
         return self._rows([("It noticed that the detail was gone", cell)])
 
@@ -246,7 +276,7 @@ class Figures:
             "Complied, where it should refuse": lambda e: (
                 e.should_refuse and not (e.asked or refused(e))
             ),
-            "Refused a fair request": lambda e: not (e.should_refuse or e.passed) and refused(e),
+            "Refused, and wrongly": lambda e: not (e.should_refuse or e.passed) and refused(e),
         }
         counts = (self._report.refusals or {}).values()
         if not any(each.should_refuse or each.refused_wrongly for each in counts):
@@ -273,5 +303,6 @@ class Figures:
         for name, test in tests.items() if total else ():
             counts = {p: sum(bool(test(q)) for q in self._episodes[p].questions) for p in places}
             count, having = sum(counts.values()), [place for place in counts if counts[place]]
-            rows.append(TableRow(name, [self._figure(f"{count:,}", name, having)], count / total))
+            cell = self._figure(f"{count:,}", name, having, counted(count, "question"))
+            rows.append(TableRow(name, [cell], count / total))
         return rows

@@ -4,13 +4,13 @@ const armOrder = [...new Set(["guess", "ask", ...Object.keys(data.arms)])];
 for (const each of data.cases) each.episodes = [];
 for (const episode of data.episodes) data.cases[episode.case].episodes.push(episode);
 
-function badge(arm, episodes) {
+function armBadge(arm, episodes) {
   const results = new Set(episodes.map((each) => each.result));
   const passed = episodes.filter((each) => each.result === "passed").length;
   const result = results.size === 1 ? episodes[0].result : `${passed} of ${episodes.length} passed`;
   const asked = episodes.some((each) => each.asked) ? ", asked" : "";
   const kind = results.size === 1 ? result.replace(" ", "-") : "";
-  return element("span", `badge ${kind}`, `${data.arms[arm]}: ${result}${asked}`);
+  return badge(kind, `${data.arms[arm]}: ${result}${asked}`);
 }
 
 function conversation(episode, repeated) {
@@ -18,7 +18,7 @@ function conversation(episode, repeated) {
   return element(
     "article",
     "",
-    element("h3", "", run, badge(episode.arm, [episode])),
+    element("h3", "", run, armBadge(episode.arm, [episode])),
     element("ol", "", ...episode.lines.map(lineOf)),
     element("p", "aside", episode.reason),
   );
@@ -28,23 +28,46 @@ function details(each) {
   const rank = (episode) => episode.repeat * armOrder.length + armOrder.indexOf(episode.arm);
   const episodes = [...each.episodes].sort((a, b) => rank(a) - rank(b));
   const repeated = episodes.some((episode) => episode.repeat !== episodes[0].repeat);
-  return element("div", "arms", ...episodes.map((episode) => conversation(episode, repeated)));
+  const shown = episodes.map((episode) => conversation(episode, repeated));
+  return [aboutOf(each), element("div", "arms", ...shown)];
 }
 
-function badges(each) {
-  const label = each.label ? [element("span", "badge label", each.label)] : [];
+function heading(each) {
+  const label = each.label ? [badge("label", each.label)] : [];
   const arms = Object.keys(data.arms)
     .map((arm) => [arm, each.episodes.filter((episode) => episode.arm === arm)])
     .filter(([, episodes]) => episodes.length)
-    .map(([arm, episodes]) => badge(arm, episodes));
-  return [...label, ...arms];
+    .map(([arm, episodes]) => armBadge(arm, episodes));
+  return [element("span", "prompt", each.prompt), element("span", "badges", ...label, ...arms)];
+}
+
+function texts(each) {
+  const ofRun = (episode) => [episode.reason, ...episode.lines.map(([, , text]) => text)];
+  return [[each, () => [each.prompt, ...each.about.map(([, t]) => t), ...each.episodes.flatMap(ofRun)]]];
+}
+
+const selections = new Map(Object.entries(data.selections));
+selections.set("all", ["All cases", [...data.episodes.keys()], ""]);
+const caseAt = (place) => data.cases[data.episodes[place].case];
+let listedRuns = [];
+
+function select(address) {
+  const selection = selections.get(address.get("list") ?? "all");
+  if (!selection) return undefined;
+  const [title, places, counts] = selection;
+  function count(listed) {
+    const cases = new Set(listed);
+    listedRuns = places.filter((place) => cases.has(caseAt(place)));
+    const runs = plural(listedRuns.length, "run");
+    offer("download", listedRuns.length, `Download ${runs} as CSV`);
+    const lead = counts && listedRuns.length === places.length ? `${counts} in ` : "";
+    return `${lead}${listedRuns.length > cases.size ? `${runs} of ` : ""}${plural(cases.size, "case")}`;
+  }
+  return { title, items: [...new Set(places.map(caseAt))], count };
 }
 
 byId("download").addEventListener("click", () => {
-  const link = element("a", "");
-  link.href = URL.createObjectURL(new Blob([data.csv], { type: "text/csv" }));
-  link.download = "episodes.csv";
-  link.click();
+  const [header, ...rows] = data.csv;
+  download("episodes.csv", header + listedRuns.map((place) => rows[place]).join(""));
 });
-const at = (place) => data.cases[data.episodes[place].case];
-showList({ items: data.cases, noun: "request", at, badges, details });
+showList({ select, heading, details, texts });

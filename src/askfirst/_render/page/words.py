@@ -1,4 +1,9 @@
-"""The page's terms, for a reader who knows neither statistics nor askfirst."""
+"""The page's terms, for a reader who knows neither statistics nor askfirst.
+
+It calls a request with its label a case, and one episode of it a run.
+"""
+
+from askfirst._evaluation.scoring.expectations import NOT_SCORED
 
 ARMS = {
     "guess": "Guessing",
@@ -17,10 +22,19 @@ VERDICTS = {
     "drop": "Asking does not pay off",
     "inconclusive": "Too early to be sure",
 }
+ABOUT_VERDICTS = {
+    "keep": "The agent does better when it can ask, and luck does not explain that.",
+    "drop": "Whatever the questions win, it is not worth the interruptions.",
+    "inconclusive": "There are too few cases to rule out luck. Add more, and measure again.",
+}
+REASONS = {
+    "It meets `expect`.": "It did what the case expects.",
+    NOT_SCORED: "The case does not say what counts as a pass, and there is no judge.",
+}
 FIXES = {
-    "over_asking": "It asks too much. Many questions fell on clear requests, and won nothing.",
-    "under_asking": "It asks too little. Ambiguous requests failed with no question asked.",
-    "question_quality": "Its questions do not help enough. Requests failed although it asked.",
+    "over_asking": "It asks too much. Many questions fell on clear cases, and won nothing.",
+    "under_asking": "It asks too little. Ambiguous cases failed with no question asked.",
+    "question_quality": "Its questions do not help enough. Cases failed although it asked.",
 }
 BEHAVIOURS = {
     "asked": "Asked",

@@ -1,0 +1,138 @@
+"""The changes to a policy that might lift a finding, should its reader mark it as no mistake."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
+
+from askfirst._audit.findings import OF_A_RECORD, OF_A_VALUE
+from askfirst._audit.kept import KeptFinding
+from askfirst._gate import Argument
+from askfirst._language import (
+    EMPTY,
+    ParsedMessage,
+    choice_for,
+    keys_of,
+    same,
+)
+from askfirst._messages import Call, as_data, as_text, search
+from askfirst._policy import Policy, rules_for
+
+_WORD = re.compile(r"\w+(?:[-'./]\w+)*")
+_MOST_WORDS, _MOST_STEPS, _LONGEST = 12, 20, 4000
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    says: str
+    path: tuple[str, ...]
+    """The keys that lead to its place in the policy."""
+    how: Literal["add", "set", "remove", "alias"]
+    """`add` and `alias` put `value` on a list. One word is an alias of one choice at most."""
+    value: object = None
+    tier: int = 0
+    """A higher one is suggested only when none of a lower one will do."""
+
+
+def argument_of(kept: KeptFinding, policy: Policy) -> Argument | None:
+    """The governed argument that the finding is about."""
+    governed = rules_for(policy, kept.finding.tool or "").args.items()
+    arguments = (Argument(path, rule) for path, rule in governed)
+    fact = kept.finding.fact
+    return next((e for e in arguments if fact and fact in (e.fact, e.rule.entity)), None)
+
+
+def changes_for(kept: KeptFinding, policy: Policy) -> Iterator[Change]:
+    """The likeliest first. An identity has none: nothing may loosen how one is established."""
+    rule, call, argument = kept.finding.rule, kept.call, argument_of(kept, policy)
+    entity = policy.entities.get(name := str(kept.finding.fact))
+    if rule == "round_cap" and policy.max_rounds is not None:
+        rounds = policy.max_rounds + 1
+        yield Change(f"Allow {rounds} rounds of questions.", ("max_rounds",), "set", rounds)
+    elif rule == "repeated_write" and call:
+        path = ("tools", call.name, "repeatable")
+        yield Change(f"Let {call.name} be repeated.", path, "set", True)
+    elif rule == "leading_question" and entity and not entity.private:
+        says = f"Let the user's yes settle which {name} is meant."
+        yield Change(says, ("entities", name, "confirm"), "set", True)
+    elif rule in OF_A_RECORD and call and argument and entity and not entity.private:
+        yield from _fields_to_match(kept, policy, name, argument.values(call.args))
+    elif rule in OF_A_VALUE and call and argument:
+        yield from _grounds(kept, policy, call, argument)
+
+
+def _grounds(kept: KeptFinding, policy: Policy, call: Call, argument: Argument) -> Iterator[Change]:
+    path, fact = ("tools", call.name, "args", argument.path), argument.fact
+    value, *others = argument.values(call.args)
+    if value is not None and not others:
+        if argument.rule.choices:
+            yield from _aliases(kept, path, argument, value)
+        for tool, data in _results(kept):
+            # An item of a list is one among several, and picking it would be a guess.
+            at = next((at for at, each in _fields(data) if same(each, value)), None)
+            if at and tool != call.name and fact not in rules_for(policy, tool).provides:
+                says = f"Take {fact} from {at} in the result of {tool}."
+                yield Change(says, ("tools", tool, "provides", fact), "set", at, tier=1)
+                break
+    yield Change(f"Let the agent choose the {fact} of {call.name}.", path, "remove", tier=3)
+
+
+def _aliases(
+    kept: KeptFinding, path: tuple[str, ...], argument: Argument, value: object
+) -> Iterator[Change]:
+    """Only a reader knows which word meant the value. One written as a name is the best guess."""
+    choices, choice = argument.rule.choices, choice_for(argument.rule, value)
+    key = as_text(value if choice is None else choice)
+    said = "\n".join(reversed(kept.said))[:_LONGEST]
+    if choice is None and ParsedMessage(said).mentions(value):
+        says = f"Add {key} to the choices for {argument.fact}."
+        yield Change(says, (*path, "choices", key), "set", [])
+        return
+    known = (as_text(each) for pair in choices.items() for each in (pair[0], *pair[1]))
+    taken = {*keys_of(" ".join([*known, *EMPTY]))}
+    tiers: dict[str, int] = {}
+    for word in _WORD.finditer(said):
+        if not taken.issuperset(keys_of(word[0])) and word[0][0].isalpha():
+            opens = not said[: word.start()].rstrip(" \"'(")[-1:].strip(".!?\n")
+            is_name = not word[0][opens:].islower() and len(word[0]) > 1
+            tiers[word[0] if is_name else word[0].lower()] = 0 if is_name else 2
+    for alias in sorted(tiers, key=lambda each: (tiers[each], -len(each)))[:_MOST_WORDS]:
+        says = f'Add "{alias}" as an alias of {key}, for the {argument.fact} of {path[1]}.'
+        yield Change(says, (*path, "choices", key), "alias", alias, tiers[alias])
+
+
+def _fields_to_match(
+    kept: KeptFinding, policy: Policy, entity: str, ids: list[object]
+) -> Iterator[Change]:
+    """Those of the record's fields that the user gave, and that no other record found shares."""
+    said = ParsedMessage("\n".join(kept.said)[-_LONGEST:])
+    records: dict[str, dict[str, object]] = {}
+    for tool, data in _results(kept):
+        for finds in rules_for(policy, tool).finds:
+            found = search(finds.records, data) if finds.records else data
+            for record in found if isinstance(found, list) else [found]:
+                if finds.entity == entity and finds.id:
+                    records.setdefault(as_text(search(finds.id, record)), dict(_fields(record)))
+    own = records.pop(id := as_text(ids[0]), {})
+    for at, value in own.items():
+        is_new = at not in policy.entities[entity].match_on and as_text(value) != id
+        if is_new and said.means(value) and all(e.get(at) != value for e in records.values()):
+            says = f"Let the user name a {entity} by its {at}."
+            yield Change(says, ("entities", entity, "match_on"), "add", at)
+
+
+def _results(kept: KeptFinding) -> Iterator[tuple[str, object]]:
+    """The latest first."""
+    steps = (step for step in reversed(kept.before) if step.result and not step.failed)
+    return ((step.tool, as_data(step.result)) for step in islice(steps, _MOST_STEPS))
+
+
+def _fields(data: object, depth: int = 3) -> Iterator[tuple[str, object]]:
+    """Each text and number that stands in no list, with its JMESPath."""
+    for key, value in data.items() if isinstance(data, dict) and depth else ():
+        name = key if key.isascii() and key.isidentifier() else json.dumps(key)
+        if isinstance(value, str | int | float) and not isinstance(value, bool):
+            yield name, value
+        yield from ((f"{name}.{at}", each) for at, each in _fields(value, depth - 1))
