@@ -1,11 +1,11 @@
 """The command line: parse arguments, call, print. The heavy layers load inside each command."""
 
 import sys
-from io import TextIOWrapper
 
 import typer
 
 from askfirst._cli import audit, compare, demo, draft, evaluate, inbox, init, report
+from askfirst._cli.streams import checked_stdout, lenient_stderr
 from askfirst._errors import InputError
 from askfirst._text import printable
 
@@ -28,10 +28,10 @@ app.command("inbox")(inbox.command)
 
 
 def main(arguments: list[str] | None = None) -> None:
-    if isinstance(sys.stdout, TextIOWrapper):  # A narrow locale must not cost a run its report.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        app(arguments, prog_name="askfirst")
-    except InputError as error:
-        print(f"askfirst: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
+    with lenient_stderr():
+        try:
+            with checked_stdout():
+                app(arguments, prog_name="askfirst")
+        except InputError as error:
+            print(f"askfirst: {printable(str(error))}", file=sys.stderr)
+            sys.exit(2)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from askfirst._cli import options
+from askfirst._errors import InputError
 from askfirst._evaluation.results.outcome import INTERRUPTION_COST
 
 if TYPE_CHECKING:
@@ -113,6 +114,11 @@ def run(
     output.send(report)
     if report.run and not report.run.finished:  # The cost limit stopped it.
         raise Exit(1)
+    if report.episodes and all(episode.error for episode in report.episodes):
+        raise InputError(
+            "Every episode ended in an error, so nothing was measured. Mend its cause, and run "
+            f"again. The first was: {report.episodes[0].reason}"
+        )
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from askfirst._errors import InputError
+from askfirst._files.writing import write_whole
 
 STDOUT = Path("-")
 _SUFFIXES = {
@@ -48,6 +49,6 @@ def write(file: Path, text: str) -> None:
         print(text, end="")
         return
     try:
-        file.write_bytes(text.encode())
+        write_whole(file, text.encode(), replace=True)
     except OSError as error:
         raise InputError(f"{file} cannot be written: {error.strerror}. Name another.") from None

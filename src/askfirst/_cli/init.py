@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,7 @@ from typer import Argument, Option
 
 from askfirst._errors import InputError
 from askfirst._files.documents import read_yaml
+from askfirst._files.writing import write_whole
 from askfirst._policy import Policy
 from askfirst._text import printable
 
@@ -130,9 +132,11 @@ def _write(folder: Path, files: dict[str, str]) -> None:
     files = _with_schemas(folder, files)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name, text in files.items():
-            with (folder / name).open("x", encoding="utf-8") as file:
-                file.write(text)
+        with ExitStack() as undo:  # Half a suite would not run, and would stop the next `init`.
+            for name, text in files.items():
+                write_whole(folder / name, text.encode(), replace=False)
+                undo.callback((folder / name).unlink)
+            undo.pop_all()
     except OSError as error:
         raise InputError(
             f"{folder} cannot be written: {error.strerror}. Name another folder."

@@ -5,13 +5,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from io import TextIOWrapper
+from pathlib import Path
 from typing import Any, TextIO, cast
 
 from askfirst._errors import InputError
 
 
 class _Stream:
-    """Notes its failure and then drops what it is given, so the command's files are still written.
+    """Notes a failure in place of raising it, so that the command's files are still written.
 
     Left to typer and rich, a closed pipe would exit with 1, which means that a check failed.
     """
@@ -24,28 +25,28 @@ class _Stream:
         return getattr(self._stream, name)
 
     def write(self, text: str) -> int:
-        with self._noting():
+        try:
             self._stream.write(text)
+        except OSError as error:
+            self.failure = error
         return len(text)
 
     def flush(self) -> None:
-        with self._noting():
-            self._stream.flush()
-
-    @contextmanager
-    def _noting(self) -> Iterator[None]:
         try:
-            yield
+            self._stream.flush()
         except OSError as error:
-            self.failure = self.failure or error
-            nowhere = os.open(os.devnull, os.O_WRONLY)  # Python flushes once more as it exits.
-            os.dup2(nowhere, self._stream.fileno())
-            os.close(nowhere)
+            self.failure = error
+
+    def finish(self) -> None:
+        self.flush()
+        if self.failure:  # Python flushes once more as it exits, and would change the status.
+            with Path(os.devnull).open("wb") as nowhere:
+                os.dup2(nowhere.fileno(), self._stream.fileno())
 
 
 @contextmanager
 def checked_stdout() -> Iterator[None]:
-    """Raises `InputError` at the end if some of the output was lost."""
+    """Raises `InputError` at the end if output was lost that somebody still wanted."""
     if sys.stdout is None:
         raise InputError(f"Standard output is closed. To discard it, send it to {os.devnull}.")
     if isinstance(sys.stdout, TextIOWrapper):  # A narrow locale must not cost a run its report.
@@ -54,18 +55,22 @@ def checked_stdout() -> Iterator[None]:
     try:
         with redirect_stdout(cast(TextIO, stream)):
             yield
-    except SystemExit:  # How every command ends.
-        stream.flush()
-        if not stream.failure:
-            raise
-        raise InputError(
-            f"Standard output cannot be written: {stream.failure.strerror}. The command ran, but "
-            "its output is incomplete. Send it to a file on a disk that has room."
-        ) from None
+    finally:
+        stream.finish()
+        if stream.failure and not isinstance(stream.failure, BrokenPipeError):  # As after `head`.
+            raise InputError(
+                f"Standard output cannot be written: {stream.failure.strerror}. The command ran, "
+                "but its output is incomplete. Send it to a file on a disk that has room."
+            ) from None
 
 
 @contextmanager
 def lenient_stderr() -> Iterator[None]:
     """Lost progress or messages must change neither the work nor the exit status."""
-    with redirect_stderr(sys.stderr and cast(TextIO, _Stream(sys.stderr))):
-        yield
+    with Path(os.devnull).open("w", encoding="utf-8") as nowhere:
+        stream = _Stream(sys.stderr or nowhere)
+        try:
+            with redirect_stderr(cast(TextIO, stream)):
+                yield
+        finally:
+            stream.finish()

@@ -11,6 +11,7 @@ from xlsxwriter import Workbook
 
 from askfirst._errors import InputError
 from askfirst._files.formulas import escaped
+from askfirst._files.writing import write_whole
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _WORKBOOK = ".xlsx"
@@ -61,13 +62,7 @@ def write_new(path: Path, columns: Sequence[Column], rows: Sequence[Mapping[str,
             check_fits(path, row, f"{path}, row {number}")
         data = _workbook(grid, columns)
     try:
-        file = path.open("xb")
-        try:
-            with file:
-                file.write(data)
-        except BaseException:  # Half a table would pass for a whole one.
-            path.unlink()
-            raise
+        write_whole(path, data, replace=False)
     except FileExistsError:
         raise _taken(path) from None
     except OSError as error:

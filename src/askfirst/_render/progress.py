@@ -1,7 +1,6 @@
 """Showing a run as it goes, on standard error."""
 
 import time
-from contextlib import suppress
 
 from rich.console import Console
 from rich.text import Text
@@ -47,8 +46,7 @@ class Progress:
             f" {asked:<7} {one_line(case.prompt, 42):<42}",
             (f" {duration(left)} left" if left >= 1 else "", "dim"),
         )
-        with suppress(OSError):  # The log may be on a disk that is full for a while.
-            self._console.print(line, soft_wrap=True)
+        self._console.print(line, soft_wrap=True)
 
     def _seconds_left(self, usage: Usage) -> float:
         if usage.calls and usage.reused_calls == usage.calls:
