@@ -69,7 +69,7 @@ class ScriptedModel:
     def load(self):
         pass
 
-    async def complete(self, messages, tools):
+    async def complete(self, messages, tools, schema=None):
         turn = sum(message.role == "assistant" for message in messages)
         if turn < len(self._calls):
             return Reply(Message("assistant", "", (self._calls[turn],)), 300, 0, 20)

@@ -13,6 +13,7 @@ from askfirst._cli.files import STDOUT, check_files, write
 from askfirst._cli.options import store_again
 from askfirst._evaluation.results.report import Report
 from askfirst._evaluation.results.run_report import Evidence
+from askfirst._render.console import say
 from askfirst._render.export import as_csv
 from askfirst._render.markdown import as_markdown
 from askfirst._render.terminal import show_report
@@ -46,6 +47,9 @@ class Output:
             run = f" {report.run.id}" if report.run else ""
             store = store_again(self.store)
             show_report(Console(), report, f"askfirst report{run}{store}")
+        elif self.csv == STDOUT:  # Its rows have no place for them.
+            for warning in report.warnings:
+                say(Console(stderr=True), f"Warning: {warning}", "yellow")
         forms: list[tuple[Path | None, Callable[[Report], str]]]
         forms = [(self.markdown, as_markdown), (self.html, self._page), (self.csv, as_csv)]
         for file, draw in forms:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from askfirst._errors import InputError
@@ -30,7 +31,8 @@ def read_delimited(path: Path, layout: Layout) -> Table:
     if not found:
         raise empty(path, layout)
     header, cursor = max(found, key=lambda pair: pair[0][:-1])
-    return under_header(header.line, cursor.read(below=header.line), layout)
+    table = under_header(header.line, cursor.read(below=header.line), layout)
+    return replace(table, separator=cursor.separator)
 
 
 class _Cursor:

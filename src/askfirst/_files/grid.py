@@ -33,6 +33,7 @@ class Table:
     rows: list[Row]
     names: Sequence[str]
     """What each column's cells go under, even where all are empty."""
+    separator: str | None = None
 
 
 class Header(NamedTuple):

@@ -11,6 +11,7 @@ from typing import Any
 from askfirst._errors import InputError
 from askfirst._evaluation.results.outcome import EpisodeOutcome
 from askfirst._evaluation.results.outcome_table import read_outcomes
+from askfirst._evaluation.results.tool_failures import ToolFailures
 from askfirst._evaluation.run.stored import load_episodes, load_run
 from askfirst._evaluation.scoring.behaviour import outcome_of
 from askfirst._files.text import read_text
@@ -70,20 +71,27 @@ def _is_store(path: Path) -> bool:
 def _stored(location: str | None, wanted: str, whose: str) -> ComparedRun:
     with Store(location, create=False) as store:
         run = load_run(store, None if wanted == "latest" else int(wanted))
-        outcomes, reasons = [], {}
+        outcomes, reasons, tools = [], {}, ToolFailures()
         for each in load_episodes(store, run.id):
             outcomes.append(outcome_of(run.cases[each.case], each))
+            tools.add(each)
             if not each.passed:
                 reasons[each.case, each.arm] = each.reason
     outcomes.sort(key=attrgetter("case", "arm", "repeat"))  # Each database has its own order.
     return ComparedRun(
-        name=f"run {run.id}{whose}",
+        name=(name := f"run {run.id}{whose}"),
         outcomes=outcomes,
         finished=len(outcomes) == run.size,
         set_up={role: getattr(run.about, role) or "none" for role in _SET_UP},
         cases={id_: case.model_dump(include=_CONTENT) for id_, case in run.cases.items()},
         reasons=reasons,
+        warnings=_tool_warnings(name, tools.warnings()),
     )
+
+
+def _tool_warnings(name: str, failing: object) -> list[str]:
+    warnings = failing.values() if isinstance(failing, dict) else ()
+    return [f"In {name}: {warning}" for warning in warnings]
 
 
 def _table(path: Path, columns: Mapping[str, str]) -> ComparedRun:
@@ -103,7 +111,7 @@ def _table(path: Path, columns: Mapping[str, str]) -> ComparedRun:
             for each in episodes
             if each.get("reason") and not each.get("passed")
         },
-        warnings=warnings,
+        warnings=[*warnings, *_tool_warnings(str(path), run.get("failing_tools"))],
     )
 
 

@@ -1,14 +1,13 @@
 """A run's sums, taken as its episodes go by."""
 
-from collections import Counter
 from dataclasses import fields
 from math import fsum
 
 from askfirst._evaluation.episode import Episode, Usage
 from askfirst._evaluation.results.cost import ROLES, Cost, known_cost
+from askfirst._evaluation.results.tool_failures import ToolFailures
 from askfirst._evaluation.scoring.behaviour import unanswered
 from askfirst._evaluation.suite.case import Case
-from askfirst._messages import as_text
 
 _COUNTS = [field.name for field in fields(Usage)]
 
@@ -20,9 +19,7 @@ class Totals:
         self.episodes = self.unanswered = self.reruns = self.saved_calls = 0
         self.usage, self.rerun_usage = Usage(), Usage()
         self.wrote = False
-        self.calls, self.failures = Counter[str](), Counter[str]()
-        self.failed_with: dict[str, str] = {}
-        """By tool, the start of one failed call's result."""
+        self.tools = ToolFailures()
         self._dollars: list[float] = []
         self._unpriced: set[str] = set()
 
@@ -37,13 +34,8 @@ class Totals:
         if episode.cost is not None:
             self._dollars.append(known_cost(episode))
             self._unpriced.update(role for role, cost in episode.cost.items() if cost is None)
-        for call in episode.calls:
-            self.calls[call.name] += 1
-            self.wrote |= call.effect == "write"
-            if call.failed:
-                self.failures[call.name] += 1
-                text = as_text(call.result)[:200]
-                self.failed_with[call.name] = max(text, self.failed_with.get(call.name, ""))
+        self.tools.add(episode)
+        self.wrote |= any(call.effect == "write" for call in episode.calls)
 
     @property
     def cost(self) -> Cost | None:

@@ -208,6 +208,8 @@ class RunResult:
     cost: Cost | None = None
     rescored_from: int | None = None
     """The run whose conversations this one scores again."""
+    failing_tools: dict[str, str] = field(default_factory=dict)
+    """The tools that failed in most episodes, each with its warning."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

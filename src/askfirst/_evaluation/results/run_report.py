@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from askfirst._evaluation.agents.events import Event
 from askfirst._evaluation.episode import Episode
@@ -17,15 +18,17 @@ from askfirst._evaluation.run.stored import StoredRun, load_episodes, load_run
 from askfirst._evaluation.scoring.behaviour import (
     BehaviourSummary,
     EpisodeBehaviour,
+    as_question,
     judged,
     outcome_of,
 )
 from askfirst._evaluation.scoring.diagnosis import fault_of
 from askfirst._evaluation.simulated_user.personas import persona_of
+from askfirst._evaluation.simulated_user.slips import slips
 from askfirst._evaluation.suite.case import Case
 from askfirst._policy import Policy
 from askfirst._store import Store
-from askfirst._text import counted
+from askfirst._text import counted, one_line
 
 
 @dataclass
@@ -56,11 +59,13 @@ def report_run(
     """Each episode is loaded once. A caller that will show the conversations gives `evidence`."""
     run = load_run(store, run_id)
     about, policy, totals = run.about, Policy.load(run.about.policy), Totals()
-    read, second = [], []
+    read, second, slipped = [], [], list[tuple[str, str]]()
     for episode in load_episodes(store, run.id):
         case = run.cases[episode.case]
         totals.add(case, episode)
         read.append(_read(case, episode, policy))
+        if about.user != "rules":
+            slipped += _slips(case, episode, policy)
         if relabelled := by_second_label(case):
             second.append(outcome_of(relabelled, episode))
         if evidence:
@@ -87,13 +92,19 @@ def report_run(
         usage=totals.usage,
         cost=totals.cost,
         rescored_from=about.rescored_from,
+        failing_tools=totals.tools.warnings(),
     )
     return replace(
         report,
         run=summary,
         question_quality=quality_of(results, totals) if about.questions else None,
         labels=labels_of(run.cases.values(), report, outcomes, second),
-        warnings=[*about.warnings, *report.warnings, *_cautions(run, totals)],
+        warnings=[
+            *about.warnings,
+            *report.warnings,
+            *_cautions(run, totals),
+            *_slip_cautions(sorted(slipped)),
+        ],
     )
 
 
@@ -145,11 +156,25 @@ def _cautions(run: StoredRun, totals: Totals) -> Iterator[str]:
             "they hold state, make `tools` a context manager, which is entered for each episode."
         )
     expected = {c.expect.call.tool for c in run.cases.values() if c.expect and c.expect.call}
-    if finished and (unused := sorted(expected - totals.calls.keys())):
+    if finished and (unused := sorted(expected - totals.tools.calls.keys())):
         yield f"Cases expect a call that no episode made. Check the spelling of: {some_of(unused)}."
-    for tool, example in sorted(totals.failed_with.items()):
-        if (made := totals.calls[tool]) == totals.failures[tool]:
-            yield f"Every call to {tool} failed ({made:,} of them), such as with: {example}"
+    yield from totals.tools.warnings().values()
+
+
+def _slips(case: Case, episode: Episode, policy: Policy) -> Iterator[tuple[str, str]]:
+    turns = [(as_question(each), each.reply) for each in episode.questions]
+    if turns and not episode.passed:
+        yield from ((case.id, reply) for reply in islice(slips(case, policy, turns), 1))
+
+
+def _slip_cautions(slipped: list[tuple[str, str]]) -> Iterator[str]:
+    if slipped:
+        yield (
+            f"The simulated user did not seem to give the case's answer in "
+            f"{counted(len(slipped), 'episode')} with no pass, so the fault may not be the "
+            f"agent's: {some_of([case for case, _ in slipped])}. Read them, or try another `user`. "
+            f"One reply was: {one_line(slipped[0][1], 200) or 'empty'}"
+        )
 
 
 def _passes_every_reading(case: Case) -> bool:

@@ -12,7 +12,7 @@ from askfirst._evaluation.episode import Episode
 from askfirst._evaluation.results.cost import known_cost, money
 from askfirst._evaluation.suite.load import Suite
 from askfirst._messages import Message, ToolSpec
-from askfirst._models import Model, Reply
+from askfirst._models import Model, Reply, Schema
 from askfirst._models.prices import price as price
 
 # An episode under way may prove dearer than any so far, and cannot be called back.
@@ -148,8 +148,10 @@ class Metered:
     def load(self) -> None:
         self._model.load()
 
-    async def complete(self, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> Reply:
-        reply = await self._model.complete(messages, tools)
+    async def complete(
+        self, messages: Sequence[Message], tools: Sequence[ToolSpec], schema: Schema | None = None
+    ) -> Reply:
+        reply = await self._model.complete(messages, tools, schema)
         self.charge(reply)
         return reply
 

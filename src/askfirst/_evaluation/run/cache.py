@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from askfirst._evaluation.episode import Episode, Usage
 from askfirst._evaluation.run.budget import Metered
 from askfirst._messages import Message, ToolSpec
-from askfirst._models import Model, Reply
+from askfirst._models import Model, Reply, Schema
 from askfirst._store.encoding import fields_of
 
 _REPLY = TypeAdapter(Reply)
@@ -60,9 +60,10 @@ async def complete(
     sample: str,
     messages: Sequence[Message],
     tools: Sequence[ToolSpec],
+    schema: Schema | None = None,
 ) -> Message:
     """Another `sample` gets a fresh reply to the same request. The first has no name."""
-    request = [model.identity, messages, tools, *([sample] if sample else [])]
+    request = [model.identity, messages, tools, *filter(None, [sample, schema])]
     key = hashlib.sha256(_canonical(request).encode()).hexdigest()
     attempt = _ATTEMPT.get(None)
     usage.calls += 1
@@ -74,7 +75,7 @@ async def complete(
         if isinstance(model, Metered):
             model.charge(reply)
     else:
-        reply = await model.complete(messages, tools)
+        reply = await model.complete(messages, tools, schema)
         await store.keep(key, fields_of(reply) | {"for": attempt and attempt.episode})
     if attempt:
         attempt.counted.add(key)

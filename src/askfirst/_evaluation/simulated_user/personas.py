@@ -76,9 +76,14 @@ class Cue:
         wrong = f'"{self.wrong}"' if self.wrong else words.ANOTHER_ANSWER
         return words.DIRECTIONS.get(self.move, "").format(wrong=wrong)
 
+    @property
+    def tells(self) -> bool:
+        """The user is to give the true answer, and no other."""
+        return self.move in ("plain", "loosely", "aside_first", "denies", "corrects")
+
     def is_broken_by(self, reply: str) -> bool:
         """Whether a model's reply gives away the answer that its persona keeps back."""
-        if not self.right or self.move in ("plain", "loosely", "aside_first", "denies", "corrects"):
+        if not self.right or self.tells:
             return False
         speech = ParsedMessage(reply)
         if self.move == "both_ways":

@@ -1,7 +1,7 @@
 """Cases from a file, or from a list in a suite."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -78,7 +78,21 @@ def _cases(table: Table) -> CaseList:
         # A misspelt column is often why the rows are wrong.
         raise InputError("\n".join([str(refusal(problems)), *warnings[:5]]))
     unread = (f"{places[case.id]}: {text}" for case in cases if (text := _check_today(case)))
-    return CaseList(cases, [*warnings, *islice(unread, 1)], places)
+    return CaseList(cases, [*warnings, *islice(unread, 1), *islice(_two_ways(table), 1)], places)
+
+
+def _two_ways(table: Table) -> Iterator[str]:
+    """A spreadsheet that writes a decimal comma separates its cells with semicolons."""
+    for row in table.rows if table.separator == ";" else ():
+        for key, cell in row.cells.items():
+            number = re.fullmatch(r"(-?[1-9]\d{0,2})([.,])(\d{3})", cell)
+            if number and key.startswith(("expect.", "facts.")):
+                whole, fraction = number[1] + number[3], f"{number[1]}.{number[3]}"
+                read, other = (whole, fraction) if number[2] == "," else ("a fraction", whole)
+                yield (
+                    f"{row.place}: {key} is {cell}, which is read as {read}. If you mean {other}, "
+                    "write that, here and in cells like it."
+                )
 
 
 def _check_today(case: Case) -> str | None:
