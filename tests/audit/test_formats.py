@@ -301,5 +301,5 @@ def test_each_public_sample_is_read_or_refused_with_the_reason(project, file):
         assert (done.status, "none is a turn of the agent's" in done.err) == (2, True)
     else:
         [only] = done.json["transcripts"]
-        assert only["format"] == file.parent.name.replace("_", "-")
+        assert only["format"] == file.parent.name.replace("_", "-").replace("spans", "otel")
         assert (only["findings"], done.json["summary"]["skipped"]) == ([], [])

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from askfirst._audit import formats
@@ -10,7 +11,7 @@ from askfirst._audit.io.reading import Logs
 from askfirst._audit.io.sources import sources_of
 from askfirst._audit.result import Audited, Auditor
 from askfirst._audit.summary import Summary
-from askfirst._audit.transcript import Skipped
+from askfirst._audit.transcript import LoggedDecision, Skipped, Transcript
 from askfirst._audit.uses import uses_in
 from askfirst._drafting.claude_code import with_built_ins
 from askfirst._drafting.guesses import Draft
@@ -42,15 +43,21 @@ def draft_of(logs: Logs) -> Draft:
 
 def audit(logs: Logs, policy: Policy, each: Callable[[Audited], None], *, drafted: bool) -> Summary:
     summary = Summary(policy, drafted)
-    for item in logs.visit(Auditor(with_built_ins(policy), drafted)):
+    for item in logs.visit(partial(_judged, Auditor(with_built_ins(policy), drafted))):
         if isinstance(item, Skipped):
             summary.skip(item)
+        elif isinstance(item, list):
+            summary.decisions.add(item)
         else:
             summary.add(item)
             each(item)
-    if not summary.speaking:
+    if not (summary.speaking or summary.decisions.conversations):
         raise nothing_read(logs, summary.skipped, silent="agent's" if summary.conversations else "")
     return summary
+
+
+def _judged(auditor: Auditor, transcript: Transcript) -> Audited | list[LoggedDecision]:
+    return transcript.decisions or auditor(transcript)
 
 
 def nothing_read(logs: Logs, skipped: Sequence[Skipped], *, silent: str) -> InputError:

@@ -114,7 +114,7 @@ def result_of(id: object, content: object, name: object = "", *, error: object =
     if isinstance(content, list) and _is_wrapping(content):
         texts = [text for block in content if (text := _text(block)) is not None]
         content = texts[0] if len(texts) == 1 else [as_data(each) for each in texts]
-    result = _from_python(content) if isinstance(content, str) else content
+    result = from_python(content) if isinstance(content, str) else content
     return LogEntry("tool", call_id=label(id), name=label(name), result=result, error=error is True)
 
 
@@ -128,7 +128,7 @@ def _is_wrapping(content: object) -> bool:
     )
 
 
-def _from_python(text: str) -> object:
+def from_python(text: str) -> object:
     """Some frameworks send `str(result)` to the model, where a live gate sees the value."""
     if text.startswith(("{'", "[{'", "['")) and len(text) < _LONGEST_LITERAL:
         with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):

@@ -5,9 +5,11 @@ from dataclasses import asdict, dataclass, field
 from typing import get_args
 
 from askfirst._audit.findings import RULES
+from askfirst._audit.interruptions import Interruptions
 from askfirst._audit.kept import Kept
 from askfirst._audit.result import Audited
 from askfirst._audit.transcript import Json, Skipped
+from askfirst._drafting.check import slip_for
 from askfirst._language import TurnKind
 from askfirst._policy import Policy
 from askfirst._text import counted
@@ -41,6 +43,7 @@ class Summary:
     skipped: list[Skipped] = field(default_factory=list)
     skipped_count: int = 0
     kept: Kept = field(default_factory=Kept)
+    decisions: Interruptions = field(default_factory=Interruptions)
     _ids: set[int] = field(default_factory=set)
     _repeated: int = 0
     _unjudged: Counter[str] = field(default_factory=Counter)
@@ -108,16 +111,42 @@ class Summary:
                 "each was judged as a conversation of its own. If they are steps of one "
                 "conversation, name that key conversation_id."
             )
-        unnamed = [name for name, _ in self.calls.most_common() if name not in self.policy.tools]
-        if not self.drafted and self.policy.tools and unnamed and len(unnamed) == len(self.calls):
+        if self._is_for_other_tools:
+            names = ", ".join(name for name, _ in self.calls.most_common(5))
             warnings.append(
-                f"The policy names none of the logged tools ({', '.join(unnamed[:5])}), so none "
+                f"The policy names none of the logged tools ({names}), so none "
                 "of its rules for a call could fire. Check that it is this agent's."
             )
-        return warnings
+        logged = {*self.calls, *(each.tool for each in self.decisions.tools if each.tool)}
+        return warnings + [
+            f"The policy has rules for {name}, which no log calls. Did you mean {close}?"
+            for name in self.policy.tools
+            if name not in logged and (close := slip_for(name, logged - self.policy.tools.keys()))
+        ]
+
+    @property
+    def _is_for_other_tools(self) -> bool:
+        named = self.policy.tools.keys()
+        return bool(not self.drafted and named and self.calls and named.isdisjoint(self.calls))
+
+    @property
+    def is_inconclusive(self) -> bool:
+        """Whether a lack of findings says too little for a check to pass on it."""
+        judged = self.judged + self.decisions.conversations
+        missed = self._unjudged.total() + self.skipped_count
+        return not judged or missed > judged or self._is_for_other_tools or self.decisions.are_blind
 
     @property
     def conclusion(self) -> str:
+        sentences = [self._of_replays()] if self.speaking else []
+        if self.judged and (others := self._unjudged.total()):
+            sentences.append(f"{counted(others, 'other')} could not be judged.")
+        sentences.append(self.decisions.conclusion)
+        if self.skipped:
+            sentences.append(f"{counted(self.skipped_count, 'record')} could not be read.")
+        return " ".join(filter(None, sentences))
+
+    def _of_replays(self) -> str:
         among = counted(self.judged, "conversation")
         if not self.judged:
             reasons = ", or ".join(self._unjudged)
@@ -127,12 +156,7 @@ class Summary:
         tools = self.policy.tools
         governs = any(tools[n].args or tools[n].after for n in self.calls if n in tools)
         limit = "" if governs else " No rule covers a logged call's arguments, so few could fire."
-        unread = (
-            f" {counted(self.skipped_count, 'record')} could not be read." if self.skipped else ""
-        )
-        others = self._unjudged.total()
-        unjudged = f" {counted(others, 'other')} could not be judged." if others else ""
-        return f"No findings in {among}.{limit}{unjudged}{unread}"
+        return f"No findings in {among}.{limit}"
 
     def to_dict(self) -> Json:
         return {
@@ -149,6 +173,7 @@ class Summary:
             "turns": self.kinds,
             "rounds": {str(count): self.rounds[count] for count in sorted(self.rounds)},
             "formats": dict(self.formats),
+            "decisions": self.decisions.to_dict(),
             "skipped_count": self.skipped_count,
             "skipped": [asdict(each) for each in self.skipped],
             "warnings": self.warnings,

@@ -17,6 +17,10 @@ MISSHAPEN = (KeyError, TypeError, AttributeError, ValueError, OverflowError, Rec
 """What reading a record of the wrong shape raises."""
 
 
+class NoMessages(Unreadable):
+    """The record is sound, and of no format."""
+
+
 class Garbled(dict[str, Any]):
     """Arguments that are no JSON object. Such a call cannot have run."""
 
@@ -45,6 +49,28 @@ class LogEntry:
         return self.role, self.text.strip(), self.call_id or self.name, *calls
 
 
+@dataclass(frozen=True, slots=True)
+class LoggedDecision:
+    """A record of a live gate's own log."""
+
+    kind: str
+    rule: str
+    fact: str
+    tool: str | None
+    """Nothing for a message to the user."""
+    enforced: bool
+    again: bool
+    """It is about a call that waited for a reply, and so has an earlier record."""
+    unlisted: bool
+    """The policy does not name the tool."""
+    id: str
+
+    @property
+    def interrupts(self) -> bool:
+        """An `ask` with no rule is the agent's own question."""
+        return self.kind != "allow" and bool(self.rule)
+
+
 @dataclass(slots=True)
 class Transcript:
     format: str
@@ -64,6 +90,8 @@ class Transcript:
     """Where the user took messages back: the place at which they did, and the first one undone."""
     unjudged: str = ""
     """Why a lack of findings would mean nothing. It follows the words `in which`."""
+    decisions: list[LoggedDecision] = field(default_factory=list)
+    """All that a decision log has of a conversation. There are then no entries."""
 
 
 @dataclass(frozen=True, slots=True)

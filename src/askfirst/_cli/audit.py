@@ -94,8 +94,10 @@ def _check_draft(file: Path | None, policy: Path | None) -> None:
 
 
 def _check(summary: "Summary", failing: set[str]) -> None:
-    if failing and not summary.judged:
-        raise InputError(f"--fail-on has nothing to check. {summary.conclusion}")
-    if fired := [f"{r} ({each.findings:,})" for r, each in summary.by_rule.items() if r in failing]:
+    counts = summary.decisions.by_rule
+    counts.update({rule: each.findings for rule, each in summary.by_rule.items()})
+    if fired := [f"{rule} ({count:,})" for rule, count in counts.items() if rule in failing]:
         print(f"askfirst: failed on {', '.join(fired)}.", file=sys.stderr)
         raise Exit(1)
+    if failing and summary.is_inconclusive:
+        raise InputError(f"--fail-on has too little to check. {summary.conclusion}")

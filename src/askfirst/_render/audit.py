@@ -14,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from askfirst._audit.findings import Finding
+from askfirst._audit.interruptions import Interruptions, ToolDecisions
 from askfirst._audit.kept import KeptFinding, KeptStep
 from askfirst._audit.result import Audited
 from askfirst._audit.summary import Summary, Tally
@@ -77,6 +78,50 @@ def show_problems(console: Console, summary: Summary) -> None:
 
 def show_audit(console: Console, summary: Summary, saved: Path | None, page: Path | None) -> None:
     """The conclusion comes last, where the eye is when the output stops."""
+    if summary.speaking:
+        _show_replays(console, summary, saved, page)
+    if summary.decisions.conversations:
+        _show_decisions(console, summary.decisions)
+    say(console, summary.conclusion, "bold")
+
+
+def _show_decisions(console: Console, log: Interruptions) -> None:
+    say(console, f"Read the gate's decisions in {counted(log.conversations, 'conversation')}.")
+    for enforced, head in [(False, "Would interrupt"), (True, "Interrupted")]:
+        rows = [
+            (_subject(each), f"{each.calls:,}", share_of(each), "\n".join(reasons_of(each)))
+            for each in log.tools
+            if each.enforced == enforced
+        ]
+        if rows:
+            _table(
+                console,
+                (f"{'Enforced' if enforced else 'Watched'} tool", "Calls", head, "Why"),
+                rows,
+            )
+
+
+def _subject(row: ToolDecisions) -> str:
+    return "(messages)" if row.tool is None else one_line(row.tool, 50)
+
+
+def share_of(row: ToolDecisions) -> str:
+    """A share that is not none or all never rounds to it."""
+    percent = min(max(round(100 * row.share), 1), 99) if 0 < row.share < 1 else 100 * row.share
+    return f"{row.interrupted:,} ({percent:.0f}%)"
+
+
+def reasons_of(row: ToolDecisions) -> list[str]:
+    reasons = [
+        one_line(f"{count:,} {kind}: {rule}{f' ({fact})' if fact else ''}", 100)
+        for (rule, fact, kind), count in row.reasons.most_common()
+    ]
+    return reasons + ["not in the policy"] * row.unlisted
+
+
+def _show_replays(
+    console: Console, summary: Summary, saved: Path | None, page: Path | None
+) -> None:
     for line in overview(summary):
         say(console, line)
     if summary.findings:
@@ -103,7 +148,6 @@ def show_audit(console: Console, summary: Summary, saved: Path | None, page: Pat
         say(console, f"{about_draft(summary)} {cure} as --policy.", "yellow")
     if summary.findings and not page:
         say(console, "To read each finding in its conversation, add --html FILE.")
-    say(console, summary.conclusion, "bold")
 
 
 def overview(summary: Summary) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from askfirst._audit.formats import claude_code, codex
+from askfirst._audit.formats import claude_code, codex, decisions
 from askfirst._audit.formats.messages import OF_MESSAGES
 from askfirst._audit.formats.traces import langfuse, langsmith, otel
 from askfirst._audit.transcript import Json, Part, Transcript
@@ -19,7 +19,7 @@ class OfRows(Protocol):
     def assemble(self, rows: list[Any]) -> Transcript: ...
 
 
-OF_ROWS: tuple[OfRows, ...] = (codex, langsmith, langfuse, claude_code, otel)
+OF_ROWS: tuple[OfRows, ...] = (codex, langsmith, langfuse, claude_code, otel, decisions)
 CARRIERS: tuple[OfRows, ...] = (codex, langsmith, langfuse)
 """They hold another format's messages, which would be misread if taken out row by row."""
 NAMES = sorted({*(each.NAME for each in OF_MESSAGES), *(each.NAME for each in OF_ROWS)})

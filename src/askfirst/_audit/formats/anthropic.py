@@ -12,7 +12,8 @@ _OWN = (*_CALLS, *_RESULTS, "thinking", "redacted_thinking", "server_tool_use")
 
 
 def recognises(message: Json) -> bool:
-    return "role" in message and ("stop_reason" in message or has_block(message, _OWN))
+    is_reply = "stop_reason" in message and not message.get("tool_calls")  # LangSmith moves them.
+    return "role" in message and (is_reply or has_block(message, _OWN))
 
 
 def entries(message: Json) -> Iterator[LogEntry]:

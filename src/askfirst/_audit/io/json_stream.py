@@ -15,6 +15,8 @@ TOO_LARGE = f"it is over the limit of {MAX_RECORD // 10**6} MB for one conversat
 _CHUNK = 1 << 20
 _HEAD = 20
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
+_OPENS = re.compile(r'\s*(?:\{|\[\s*(?:[\[\]{"]|$))')
+"""A list or an object. A line of a text log may open with a time in brackets."""
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -78,7 +80,7 @@ def _is_json_lines(text: TextIO) -> bool:
     try:
         lines = (each for each in iter(lambda: text.readline(_CHUNK), "") if each.strip())
         # A title may stand above it.
-        below = dropwhile(lambda each: each.lstrip()[0] not in "[{", islice(lines, _HEAD))
+        below = dropwhile(lambda each: not _OPENS.match(each), islice(lines, _HEAD))
         head = [each.rstrip() for each in islice(below, 2)]
     except READ_ERRORS:
         return True

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from multiprocessing import get_context
 from typing import Any, Generic, Self, TypeVar
 
-from askfirst._audit.formats import claude_code, codex
+from askfirst._audit.formats import claude_code, codex, decisions
 from askfirst._audit.io import unwrap
 from askfirst._audit.io.json_stream import TOO_LARGE, JsonRecord, parse, records_in
 from askfirst._audit.io.sources import Source
-from askfirst._audit.io.spool import Group, Piece, Snapshot, Spool, digests
+from askfirst._audit.io.spool import Group, Piece, Snapshot, Spool, Stray, digests
 from askfirst._audit.io.unwrap import joined
-from askfirst._audit.transcript import MISSHAPEN, Part, Skipped, Transcript, Unreadable
+from askfirst._audit.transcript import MISSHAPEN, NoMessages, Part, Skipped, Transcript, Unreadable
 from askfirst._errors import InputError
 
 T = TypeVar("T")
@@ -25,6 +25,8 @@ _Item = TypeVar("_Item")
 _BATCH = 500_000
 _WORTH_A_PROCESS = 4
 """Batches. Starting the workers takes about as long as reading these does."""
+_GROWING = claude_code.NAME, codex.NAME
+"""Each release of these adds kinds of row, none of which is a message."""
 
 
 @dataclass(frozen=True)
@@ -36,35 +38,37 @@ class _Reader(Generic[T]):
 
     def records(self, batch: list[tuple[str, JsonRecord | Skipped]]) -> list[Any]:
         done: list[Any] = []
-        untold: list[Skipped] = []
         for file, record in batch:
-            if isinstance(record, Skipped):
-                done.append(record)
-                continue
-            values = []
             try:
-                values = parse(record.text)
-                found = [
-                    _piece(each, file, record.line) if isinstance(each, Part) else each
-                    for value in values
-                    for each in unwrap.found_in(value, file, record.within, self.only)
-                ]
+                done += [record] if isinstance(record, Skipped) else self._record(record, file)
             except MISSHAPEN as error:
                 done.append(Skipped(file, record.line, _reason(error)))
-                if (
-                    values
-                    and isinstance(values[0], dict)
-                    and values[0].keys() & {"type", "message"} == {"type"}
-                ):
-                    untold.append(done[-1])
-                continue
-            for each in found:
-                done += [each] if isinstance(each, Piece) else self._whole(each, file, record.line)
-        # Each release of these adds kinds of row, none of which is a message.
-        growing = claude_code.NAME, codex.NAME
-        own = {each.file for each in done if isinstance(each, Piece) and each.kind in growing}
-        dropped = {id(each) for each in untold if each.file in own}
-        return [each for each in done if id(each) not in dropped]
+        return done
+
+    def _record(self, record: JsonRecord, file: str) -> list[Any]:
+        found: list[Transcript | Part] = []
+        try:
+            values = parse(record.text)
+        except Unreadable as error:
+            if not (parts := decisions.in_text(record.text, file)):
+                if record.text.lstrip().startswith(("{", "[{")):
+                    raise
+                return [Stray(Skipped(file, record.line, str(error)), (decisions.NAME,))]
+            found, values = [*parts], []
+        for value in values:
+            try:
+                found += unwrap.found_in(value, file, record.within, self.only)
+            except NoMessages as error:
+                is_row = isinstance(value, dict) and "type" in value and "message" not in value
+                among = (decisions.NAME, *(_GROWING if is_row else ()))
+                return [Stray(Skipped(file, record.line, str(error)), among)]
+        done: list[Any] = []
+        for each in found:
+            if isinstance(each, Part):
+                done.append(_piece(each, file, record.line))
+            else:
+                done += self._whole(each, file, record.line)
+        return done
 
     def groups(self, batch: list[Group]) -> list[Any]:
         done: list[Any] = []
@@ -146,6 +150,7 @@ class Logs:
             with closing(Spool()) as spool:
                 records = _batches(self._records(), lambda each: _size(each[1]))
                 yield from _sorted_out(self._map(reader.records, records), spool)
+                yield from spool.strays()
                 groups = _batches(spool.groups(), lambda each: sum(map(len, each.rows)))
                 yield from _sorted_out(self._map(reader.groups, groups), spool)
                 latest = _batches(spool.latest_snapshots(), lambda each: sum(map(len, each)))
@@ -189,7 +194,7 @@ def _result(work: Callable[[_Item], list[Any]], done: Future[list[Any]], batch: 
 
 def _sorted_out(items: Iterable[Any], spool: Spool) -> Iterator[Any]:
     for item in items:
-        if isinstance(item, Piece | Snapshot):
+        if isinstance(item, Piece | Snapshot | Stray):
             spool.add(item)
         else:
             yield item

@@ -18,6 +18,8 @@ from askfirst._errors import InputError
 
 READ_ERRORS = (OSError, EOFError, ZlibError, UnicodeError)
 _SUFFIXES = {".json", ".jsonl", ".ndjson"}
+_SNIFFED = 1 << 20
+"""The characters of a text log among which a decision is sought."""
 _GZIP = b"\x1f\x8b"
 
 
@@ -78,5 +80,6 @@ def _is_log(path: Path, folder: Path) -> bool:
     if not _SUFFIXES.isdisjoint(each.lower() for each in path.suffixes):
         return True
     with suppress(*READ_ERRORS), Source("", path).open() as text:
-        return text.read(64).lstrip().startswith(("{", "[{", "[\n"))
+        head = text.read(_SNIFFED)
+        return head.lstrip().startswith(("{", "[{", "[\n")) or " enforced=" in head
     return True  # Reading it will say what is wrong.

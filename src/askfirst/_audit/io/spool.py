@@ -1,5 +1,6 @@
 """Keeping on disk what cannot be judged until the whole log is read."""
 
+import pickle
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,11 +9,13 @@ from itertools import accumulate, groupby
 from operator import itemgetter
 
 from askfirst._audit.io.json_stream import MAX_RECORD
-from askfirst._audit.transcript import Transcript
+from askfirst._audit.transcript import Skipped, Transcript
 
+_FEW = 8
 _TABLES = """
 create table parts (kind, key, file, line, data);
 create table joins (kind, key, whole, primary key (kind, key)) without rowid;
+create table strays (data);
 create table snapshots (digest, session, data);
 create table continued (digest primary key) without rowid;
 """
@@ -46,6 +49,15 @@ class Piece:
 
 
 @dataclass(frozen=True, slots=True)
+class Stray:
+    """A record that is no fault in a file of one of the formats `among`, as an application's own
+    lines are none in a decision log."""
+
+    skipped: Skipped
+    among: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Group:
     """The pieces of one conversation. It has no `rows` if they are over the limit."""
 
@@ -65,11 +77,27 @@ class Snapshot:
 
 
 def digests(transcript: Transcript) -> tuple[bytes, list[bytes]]:
-    entries = [each for each in transcript.entries if each.role != "system"]
-    steps = (ascii((each.signature, [c.args for c in each.calls])).encode() for each in entries)
-    *earlier, whole = accumulate(steps, _chained, initial=ascii(transcript.session).encode())
-    turns = [place for place, each in enumerate(entries) if each.role == "assistant"]
-    return whole, earlier[turns[-8] if len(turns) >= 8 else 1 :]
+    """Of the whole, and of what it was over its last few turns and before its last few requests."""
+    steps = list(_steps(transcript))
+    start = ascii(transcript.session).encode()
+    *earlier, whole = accumulate((ascii(each).encode() for each in steps), _chained, initial=start)
+    turns = [
+        place
+        for place in range(1, len(steps))
+        if steps[place - 1][0] != "assistant" == steps[place][0]
+    ]
+    asked = [earlier[place] for place, each in enumerate(steps) if place and each[0] == "user"]
+    return whole, earlier[turns[-_FEW] if len(turns) >= _FEW else 1 :] + asked[-_FEW:]
+
+
+def _steps(transcript: Transcript) -> Iterator[tuple[object, ...]]:
+    """Two records may cut one turn into different entries, and give its results in any order."""
+    for each in transcript.entries:
+        if each.role == "tool" and not each.subagent:
+            yield (each.role,)
+        elif each.role in ("user", "assistant") and not each.subagent:
+            yield from [(each.role, each.text.strip())] if each.text.strip() else ()
+            yield from ((each.role, call.name, call.id, call.args) for call in each.calls)
 
 
 def _chained(digest: bytes, step: bytes) -> bytes:
@@ -82,17 +110,24 @@ class Spool:
     def __init__(self) -> None:
         self._db = sqlite3.connect("")
         self._db.executescript(_TABLES)
+        self._formats: set[tuple[str, str]] = set()
+        """Each with a file that has it."""
 
     def close(self) -> None:
         self._db.close()
 
-    def add(self, item: Piece | Snapshot) -> None:
+    def add(self, item: Piece | Snapshot | Stray) -> None:
         run = self._db.execute
+        if isinstance(item, Stray):
+            if not self._is_expected(item):
+                run("insert into strays values (?)", (pickle.dumps(item),))
+            return
         if isinstance(item, Snapshot):
             session = ascii(item.session) if item.session else None
             run("insert into snapshots values (?, ?, ?)", (item.digest, session, item.data))
             self._db.executemany("insert or ignore into continued values (?)", zip(item.continues))
             return
+        self._formats.add((item.kind, item.file))
         kind, key, joins = item.kind, ascii(item.key), ascii(item.joins)
         file = item.file.encode(errors="surrogatepass")
         run("insert into parts values (?, ?, ?, ?, ?)", (kind, key, file, item.line, item.data))
@@ -100,6 +135,13 @@ class Spool:
             above = run("select whole from joins where kind = ? and key = ?", (kind, joins))
             whole = (above.fetchone() or [joins])[0]
             run("insert or ignore into joins values (?, ?, ?)", (kind, key, whole))
+
+    def _is_expected(self, stray: Stray) -> bool:
+        return any((format, stray.skipped.file) in self._formats for format in stray.among)
+
+    def strays(self) -> Iterator[Skipped]:
+        held = (pickle.loads(data) for (data,) in self._db.execute("select data from strays"))
+        return (each.skipped for each in held if not self._is_expected(each))
 
     def groups(self) -> Iterator[Group]:
         """In the order in which they begin."""

@@ -6,9 +6,8 @@ from typing import Any
 
 from askfirst._audit import formats
 from askfirst._audit.content import day_of, first, label, spoken
-from askfirst._audit.formats import gemini, openai_chat, openai_responses
+from askfirst._audit.formats import decisions, gemini, openai_chat, openai_responses
 from askfirst._audit.formats.messages import (
-    DEPTH,
     INPUT,
     OUTPUT,
     entries_of,
@@ -16,21 +15,23 @@ from askfirst._audit.formats.messages import (
     messages_under,
     reader_of,
 )
-from askfirst._audit.transcript import Json, LogEntry, Part, Transcript, Unreadable
+from askfirst._audit.formats.traces import otel
+from askfirst._audit.transcript import Json, LogEntry, NoMessages, Part, Transcript
 from askfirst._files.problems import listed, show
 
 MESSAGES, CHAIN = "messages", "chain"
 """The kinds of part for a message on a row of its own, and for a link of `previous_response_id`."""
 _SESSIONS = ("conversation_id", "session_id", "thread_id", "conversationId", "sessionId")
 _TIMES = ("timestamp", "created_at", "created", "date")
+_DEPTH = 8
 
 
 def found_in(value: Any, file: str, within: int, only: str | None) -> Iterator[Transcript | Part]:
     """`within` tells the lists of one file apart, and `only` is the format that the user named."""
-    found = _found(value, file, f"{file}:{within}", only, DEPTH)
+    found = _found(value, file, f"{file}:{within}", only, _DEPTH)
     if found is None:
         keys = f"has the keys {listed(value, 6)}" if value and isinstance(value, dict) else ""
-        raise Unreadable(f"it {keys or f'is {show(value)}'}, and holds no messages")
+        raise NoMessages(f"it {keys or f'is {show(value)}'}, and holds no messages")
     return iter(found)
 
 
@@ -56,6 +57,7 @@ def _in_object(
 ) -> list[Transcript | Part] | None:
     for format in formats.OF_ROWS:
         is_tried = only in (None, format.NAME) or format in formats.CARRIERS
+        is_tried |= only == decisions.NAME and format is otel
         if is_tried and (parts := format.parts(record, file)) is not None:
             return [*parts]
     session = label(first(record, *_SESSIONS))

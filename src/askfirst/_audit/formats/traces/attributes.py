@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from askfirst._audit.content import first, label
-from askfirst._audit.formats import gemini
 from askfirst._audit.formats.traces.span import Kind, Span, decoded, object_in, present, thread_in
 from askfirst._audit.transcript import Json
 
@@ -39,7 +38,13 @@ _ARGUMENTS = (
     *("gen_ai.tool.call.arguments", "gen_ai.tool.input", f"{_ADK}.tool_call_args"),
     *("ai.toolCall.args", "tool_arguments"),
 )
-_RESULT = ("gen_ai.tool.call.result", "gen_ai.tool.output", "ai.toolCall.result", "tool_response")
+_RESULT = (
+    "gen_ai.tool.call.result",
+    "gen_ai.tool.output",
+    "ai.toolCall.result",
+    "tool_response",
+    f"{_ADK}.tool_response",
+)
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(["llm", "chat", "generate_content", "generation", "completion"], "model"),
     **dict.fromkeys(["text_completion", "chat.completions"], "model"),
@@ -67,6 +72,7 @@ def span_of(values: Json, name: str, events: Iterable[tuple[str, Json]] = ()) ->
         elif event.startswith("gen_ai."):
             values = fields | values
     span = Span(kind_of(named := first(values, *_KIND)), failed="error.type" in values)
+    span.wraps_results = any(key.startswith(_ADK) for key in values)
     span.conversation = label(first(values, *_CONVERSATION))
     span.conversation = span.conversation or thread_in(object_in(values.get("metadata")))
     if (tool := first(values, *_TOOL)) or span.kind == "tool":
@@ -74,8 +80,7 @@ def span_of(values: Json, name: str, events: Iterable[tuple[str, Json]] = ()) ->
         span.kind = "other" if span.name.startswith("(merged") else "tool"  # ADK's sum of several.
         span.call_id = label(first(values, *_CALL_ID))
         span.inputs = present(first(values, *_ARGUMENTS, *_INPUT), *(e["content"] for e in sent))
-        adk = gemini.returned(decoded(values.get(f"{_ADK}.tool_response")))
-        span.outputs = present(first(values, *_RESULT), adk, first(values, *_OUTPUT))
+        span.outputs = present(first(values, *_RESULT), first(values, *_OUTPUT))
         return span
     span.inputs = present(first(values, *_PROMPT), sent, *_listed(values, "prompt", "input"))
     span.outputs = present(
@@ -116,7 +121,7 @@ def _message(fields: Json) -> Json:
         calls.append({"name": name, "arguments": fields.get("function_call_arguments_json")})
     parts = _numbered(fields, "contents.", "message_content.")
     texts = [each.get("text") for each in parts if each.get("type", "text") == "text"]
-    content = fields.get("content") or "\n\n".join(filter(None, texts))
+    content = "\n\n".join(map(str, present(fields.get("content")) or present(*texts)))
     role = "tool" if fields.get("tool_call_id") and not calls else fields["role"]
     return fields | {"role": role, "content": content, "tool_calls": calls}
 

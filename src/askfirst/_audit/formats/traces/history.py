@@ -7,6 +7,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import count
 
 from askfirst._audit.content import unknown
 from askfirst._audit.formats.traces.payloads import Exchange, call_in, results_in
@@ -34,8 +35,10 @@ class _Use:
 class History:
     """One agent's side of a conversation. A subagent has its own, and shares the `entries`."""
 
-    def __init__(self, entries: list[LogEntry], *, subagent: bool = False) -> None:
-        self._entries, self._subagent = entries, subagent
+    def __init__(self, parent: "History | None" = None) -> None:
+        self.entries: list[LogEntry] = parent.entries if parent else []
+        self._ids: Iterator[int] = parent._ids if parent else count()
+        self._subagent = parent is not None
         self._subagents: dict[int, History] = {}
         self._keys: list[_Key] = []
         self._counts: Counter[_Key] = Counter()
@@ -49,7 +52,7 @@ class History:
     def inside(self, tool: Span | None) -> "History":
         if tool is None:
             return self
-        return self._subagents.setdefault(id(tool), History(self._entries, subagent=True))
+        return self._subagents.setdefault(id(tool), History(self))
 
     def add_exchange(self, new: Exchange) -> None:
         old, self._latest = self._latest, new
@@ -125,7 +128,7 @@ class History:
         self._turn = [] if entry.role == "user" else self._turn
 
     def _use(self, call: Call, new: LogEntry) -> _Use:
-        use = _Use(replace(call, id=f"{len(self._entries)}.{len(new.calls)}"), call.id)
+        use = _Use(replace(call, id=str(next(self._ids))), call.id)
         self._count(key := _key(call))
         self._uses.setdefault(key, []).append(use)
         self._turn.append(use)
@@ -138,10 +141,9 @@ class History:
 
     def _put(self, entry: LogEntry) -> None:
         entry.subagent = self._subagent
-        if not (
-            self._subagent and entry.role in ("user", "system")
-        ):  # Its brief is not the user's.
-            self._entries.append(entry)
+        is_brief = self._subagent and entry.role in ("user", "system")  # It is not the user's word.
+        if not is_brief:
+            self.entries.append(entry)
 
     def _answered(
         self, result: LogEntry, waiting: list[tuple[str, _Use | None, str]]

@@ -5,10 +5,11 @@ from functools import partial
 from itertools import groupby
 
 from askfirst._audit.content import day_of, unknown
+from askfirst._audit.formats import gemini
 from askfirst._audit.formats.traces.history import History
 from askfirst._audit.formats.traces.payloads import Exchange, exchange_of, request_in
-from askfirst._audit.formats.traces.span import Span
-from askfirst._audit.transcript import LogEntry, Transcript, Unreadable
+from askfirst._audit.formats.traces.span import Span, decoded
+from askfirst._audit.transcript import Transcript, Unreadable
 
 _ONLY_THE_ENDS = (
     "a trace shows the request and the answer, and nothing of what ran between them. "
@@ -20,15 +21,17 @@ def merged(format: str, rows: list[Span]) -> Transcript:
     traces = [_Trace(list(spans)) for _, spans in groupby(_distinct(rows), lambda each: each.trace)]
     traces.sort(key=lambda each: each.spans[0].start)
     _drop_side_calls(traces)
-    entries: list[LogEntry] = []
-    history = History(entries)
+    history = History()
+    entries = history.entries
     steps = [step for each in traces for step in each.steps(history)]
     for _, step in sorted(steps, key=lambda each: each[0]):
         step()
-    if not any(each.text for each in entries if each.role != "system"):
+    if not any(each.text for each in entries if each.role in ("user", "assistant")):
         raise Unreadable("its spans hold no text. Turn on the capture of message content")
+    wrapped = any(each.wraps_results for each in rows)
     for index, entry in enumerate(entries):
         entry.index = index
+        entry.result = gemini.returned(decoded(entry.result)) if wrapped else entry.result
     conversation = next((s.conversation for t in traces for s in t.spans if s.conversation), "")
     defined = {repr(tool): tool for t in traces for each in t.exchanges for tool in each.tools}
     return Transcript(
@@ -57,6 +60,7 @@ class _Trace:
     def __init__(self, spans: list[Span]) -> None:
         self.spans = spans
         self._by_id = {each.id: each for each in spans if each.id}
+        self._agents = {each.parent for each in spans if each.kind == "model"}
         tools = [each for each in spans if each.kind == "tool"]
         # Two instrumentations may each record one call.
         self._tools = [t for t in tools if all(t.name != above.name for above in self._above(t))]
@@ -86,9 +90,12 @@ class _Trace:
 
     def tool_around(self, span: Span) -> Span | None:
         """What runs inside a tool is a subagent. Exports leave out spans, so time counts too."""
-        above = (each for each in self._above(span) if each.kind == "tool")
-        timed = (each for each in reversed(self._tools) if span.is_inside(each))
-        return next(above, None) or (None if span.kind == "tool" else next(timed, None))
+        if above := next((each for each in self._above(span) if each.kind == "tool"), None):
+            return above
+        # Tools may run side by side, so for a tool it is its agent's time that counts.
+        agents = (each for each in self._above(span) if each.id in self._agents)
+        inner = next(agents, None) if span.kind == "tool" else span
+        return next((t for t in reversed(self._tools) if inner and inner.is_inside(t)), None)
 
     def _model_calls(self) -> list[Exchange]:
         """A framework's span around a client's span is the same call, or a loop of them."""

@@ -1,9 +1,11 @@
 """OpenTelemetry's spans, as OTLP, Jaeger, Phoenix or an SDK's own exporter writes them."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from askfirst._audit.content import first, label
+from askfirst._audit.formats import decisions
 from askfirst._audit.formats.traces.attributes import span_of
 from askfirst._audit.formats.traces.merge import merged
 from askfirst._audit.formats.traces.span import Span, decoded, nanoseconds, object_in
@@ -13,6 +15,7 @@ NAME = "otel"
 _NESTS = (
     *("resourceSpans", "resource_spans", "batches"),
     *("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "spans"),
+    *("resourceLogs", "resource_logs", "scopeLogs", "scope_logs", "logRecords", "log_records"),
 )
 _TRACE = ("traceId", "trace_id", "traceID", "context.trace_id")
 _PARENT = ("parentSpanId", "parent_span_id", "parent_id", "parentId")
@@ -23,12 +26,55 @@ _COLUMN = "attributes."
 def parts(record: Json, file: str) -> list[Part] | None:
     if not isinstance(first(record, *_NESTS), list) and not (_trace(record) and _is_span(record)):
         return None
-    spans = map(_span, _rows(record))
-    return [each.as_part(NAME, file) for each in spans if each.kind != "other"]
+    found = []
+    for row in _rows(record):
+        if "body" in row or "eventName" in row:
+            found += _logged(row, file)
+            continue
+        span = _span(row, events := list(_events(row)))
+        found += [span.as_part(NAME, file)] if span.kind != "other" else []
+        found += decisions.in_events(events, span.id and f"{span.trace} {span.id}", file)
+    return found
 
 
-def assemble(rows: list[Span]) -> Transcript:
-    return merged(NAME, rows)
+class _Logged(NamedTuple):
+    """Content that an instrumentation sent as a log record, apart from its span."""
+
+    trace: str
+    span: str
+    time: int
+    name: str
+    fields: Json
+
+
+def _logged(row: Json, file: str) -> list[Part]:
+    fields, body = _attributes(row), row.get("body")
+    body = _value(body) if isinstance(body, dict) and all("Value" in key for key in body) else body
+    name = label(first(row, "eventName", "event_name") or fields.get("event.name"))
+    if not name.startswith("gen_ai."):
+        return decisions.in_text(label(body), file) or []
+    time = first(row, "timeUnixNano", "observedTimeUnixNano", "timestamp", "observed_timestamp")
+    span, fields = label(first(row, "spanId", "span_id")), fields | object_in(body)
+    event = _Logged(_trace(row), span, nanoseconds(time), name, fields)
+    return [Part(NAME, event.trace or file, event, label(fields.get("gen_ai.conversation.id")))]
+
+
+def assemble(rows: list[Span | _Logged]) -> Transcript:
+    spans = [each for each in rows if isinstance(each, Span)]
+    known = {(each.trace, each.id): each for each in spans}
+    logs: dict[tuple[str, str], list[_Logged]] = {}
+    for each in rows:
+        if isinstance(each, _Logged):
+            logs.setdefault((each.trace, each.span), []).append(each)
+    for (trace, id), events in logs.items():
+        own = span_of({}, "", [(each.name, each.fields) for each in events])
+        times = [each.time for each in events]
+        if span := known.get((trace, id)):
+            span.inputs, span.outputs = span.inputs + own.inputs, span.outputs + own.outputs
+            span.system, span.tools = span.system or own.system, own.tools or span.tools
+        else:
+            spans.append(replace(own, trace=trace, id=id, start=min(times), end=max(times)))
+    return merged(NAME, spans)
 
 
 def _trace(row: Json) -> str:
@@ -43,15 +89,15 @@ def _rows(record: Json) -> Iterator[Json]:
     if isinstance(inner := first(record, *_NESTS), list):
         for each in inner:
             yield from _rows(each)
-    elif _is_span(record):
+    elif _is_span(record) or "body" in record:
         yield record
 
 
-def _span(row: Json) -> Span:
+def _span(row: Json, events: list[tuple[str, Json]]) -> Span:
     values = _attributes(row)
     if "span_kind" in row:  # Phoenix moves it out of the attributes.
         values.setdefault("openinference.span.kind", row["span_kind"])
-    span = span_of(values, label(first(row, "name", "operationName")), _events(row))
+    span = span_of(values, label(first(row, "name", "operationName")), events)
     span.trace = _trace(row)
     ids = object_in(row.get("context")) | row
     span.id = label(first(ids, "spanId", "span_id", "spanID", "context.span_id"))
@@ -107,5 +153,7 @@ def _value(typed: Any) -> Any:
     for kind, value in typed.items():
         if kind.startswith("array"):
             return [_value(each) for each in value.get("values", ())]
+        if kind.startswith("int"):  # It is written as text, since it may be long.
+            return int(value)
         return _pairs(value.get("values", ())) if kind.startswith("kvlist") else value
     return None

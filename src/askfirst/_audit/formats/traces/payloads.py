@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from askfirst._audit.content import call_of, first, result_of, role_of, spoken, unknown
+from askfirst._audit.content import call_of, first, from_python, result_of, role_of, spoken, unknown
 from askfirst._audit.formats import gemini
 from askfirst._audit.formats.messages import INPUT, OUTPUT, entries_of, messages_in
 from askfirst._audit.formats.traces.span import Span, decoded, object_in
@@ -95,15 +95,24 @@ def _fullness(entries: list[LogEntry]) -> tuple[int, int]:
 def _sent(value: Any) -> list[LogEntry]:
     if isinstance(value, str) and _CUT_SHORT.match(value):
         return [unknown("role", "cut short")]
-    if isinstance(value, str) and _SPEAKER.match(value):
-        _, *pieces = _SPEAKER.split(value)
-        value = list(zip(pieces[::2], map(str.strip, pieces[1::2]), strict=True))
+    if _SPEAKER.match(flat := _text_in(value, ("prompts", "prompt"))):
+        _, *pieces = _SPEAKER.split(flat)
+        value = list(map(_from_flat, pieces[::2], pieces[1::2]))
     listed = value.get("messages") if isinstance(value, dict) else value
     if isinstance(listed, list) and any(map(_is_pair, listed)):
         value = [
             {"role": each[0], "content": each[1]} if _is_pair(each) else each for each in listed
         ]
     return _entries(messages_in(value, (*INPUT, "prompt", "new_message", "kwargs", "args")))
+
+
+def _from_flat(role: str, text: str) -> Json:
+    """LangChain can print a whole prompt as one text, with each message's calls after its words."""
+    words, opening, rest = text.strip().partition("[{'name': ")
+    calls = from_python(opening + rest)
+    if role_of(role) == "assistant" and isinstance(calls, list):
+        return {"role": role, "content": words, "tool_calls": calls}
+    return {"role": role, "content": text.strip()}
 
 
 def _is_pair(message: Any) -> bool:
@@ -169,8 +178,10 @@ def call_in(span: Span) -> Call:
 def results_in(span: Span) -> Iterator[LogEntry]:
     """One, unless the span says nothing of how the call ended."""
     output = next((decoded(each) for each in span.outputs), None)
-    if isinstance(output, dict) and output.keys() == {"output"}:
+    if isinstance(output, dict) and output.keys() - {"kwargs"} == {"output"}:
         output = output["output"]
+    elif isinstance(output, dict) and output.keys() - {"id"} == {"name", "response"}:
+        output = output["response"]  # A part of one of Gemini's messages.
     fields: Json = output if isinstance(output, dict) else {}
     fields = object_in(first(fields, "kwargs", "data")) or fields
     if "tool_call_id" in fields and "content" in fields:  # One of LangChain's messages.

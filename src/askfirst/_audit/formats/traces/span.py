@@ -11,6 +11,8 @@ from askfirst._messages import as_data
 
 Kind = Literal["model", "tool", "run", "other"]
 """A `run` is an agent's or a chain's whole work, with its request and its answer."""
+_HIDDEN = ("__REDACTED__", "<elided>", "<not specified>")
+"""What OpenInference and ADK log in place of content that they were told to hide."""
 
 
 @dataclass(slots=True)
@@ -26,6 +28,8 @@ class Span:
     """The definitions that the model was sent."""
     call_id: str = ""
     failed: bool = False
+    wraps_results: bool = False
+    """It is from Google's ADK, which puts a result that is no object into one."""
     conversation: str = ""
     trace: str = ""
     id: str = ""
@@ -47,7 +51,7 @@ class Span:
 
 
 def present(*values: Any) -> list[Any]:
-    return [each for each in values if each not in (None, "", [])]
+    return [each for each in values if each not in (None, "", [], *_HIDDEN)]
 
 
 def decoded(value: Any) -> Any:
