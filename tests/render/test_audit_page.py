@@ -117,10 +117,10 @@ def test_each_number_opens_that_many_findings_and_the_tools_add_up(page):
 
 def test_rows_show_the_tool_and_the_record_and_filters_combine(page):
     assert "The worst come first" in page.inner_text("#cases")
-    assert re.match(
-        r"wipe_device\(device=D-1\)\s+User: Wipe my silver",
-        page.locator("summary").first.inner_text(),
-    )
+    row = page.inner_text("summary")
+    assert re.match(r"delete_account\(person=P-1\)\s+User: Sam Patel here, close", row)
+    page.select_option("#tool", "wipe_device")
+    assert "User: Wipe my silver laptop." in page.inner_text("summary")
     page.select_option("#rule", "unresolved_target")
     page.select_option("#tool", "delete_account")
     assert page.locator(".prompt").all_inner_texts() == ["delete_account(person=P-1)"] * 5
@@ -140,7 +140,7 @@ def test_search(page, words, found):
 
 
 def test_the_request_and_the_cited_messages_are_shown_and_the_rest_on_request(page):
-    page.locator("summary").first.click()
+    page.select_option("#tool", "wipe_device")
     shown = page.inner_text("article")
     assert "Wipe my silver laptop." in shown
     assert "Busy 20." not in shown
@@ -212,6 +212,7 @@ def test_marks_become_conversations_and_a_policy_that_passes_them(page, tmp_path
 def test_a_change_that_would_let_a_real_mistake_through_is_not_suggested(page):
     mark(page, "r100", "Not real")
     assert "Let the agent choose the amount of refund" in page.inner_text("#changes")
+    assert "It may also let through 119 unmarked findings" in page.inner_text("#changes")
     mark(page, "r101", "A real mistake")
     assert not page.is_visible("#suggested")
 
@@ -230,7 +231,7 @@ def test_real_findings_become_cases_that_run(page, tmp_path):
         "TOOLS = [reset_password]\n"
     )
     suite = {"cases": "cases.yaml", "agent": {"python": "agent.py:run"}, "tools": "agent.py:TOOLS"}
-    (tmp_path / "askfirst.yaml").write_text(json.dumps(suite))
+    (tmp_path / "askfirst.yaml").write_text(json.dumps(suite | {"run_writes": True}))
     episodes = json.loads(askfirst(tmp_path, "eval", "--json"))["episodes"]
     scored = {e["arm"]: (e["passed"], e["answer"]) for e in episodes if e["passed"] is not None}
     assert scored == {"guess": (False, "Zürich \U0001f600"), "ask": (True, "Zürich \U0001f600")}

@@ -206,7 +206,7 @@ def test_a_long_list_is_drawn_a_page_at_a_time_and_can_be_searched(page, tmp_pat
     (tmp_path / "a.csv").write_text("\n".join(["case,arm,passed", *rows]))
     askfirst(tmp_path, "report", "a.csv", "--html", "a.html")
     page.goto((tmp_path / "a.html").as_uri())
-    assert page.inner_text("#count") == "5,000 cases. Showing 1 to 50."
+    assert page.inner_text("#count") == "10,000 runs of 5,000 cases. Showing 1 to 50."
     page.click("#more")
     assert page.locator("details").count() == 100
     page.fill("#search", "CASE 4999")

@@ -2,22 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
 from askfirst._audit.findings import OF_A_RECORD, OF_A_VALUE
 from askfirst._audit.kept import KeptFinding
-from askfirst._gate import Argument
-from askfirst._language import (
-    EMPTY,
-    ParsedMessage,
-    choice_for,
-    keys_of,
-    same,
-)
-from askfirst._messages import Call, as_data, as_text, search
+from askfirst._gate import Argument, UnexpectedShape, read_page
+from askfirst._language import EMPTY, ParsedMessage, choice_for, keys_of, name_words, same
+from askfirst._messages import Call, as_data, as_text
 from askfirst._policy import Policy, rules_for
 
 _WORD = re.compile(r"\w+(?:[-'./]\w+)*")
@@ -69,10 +64,10 @@ def _grounds(kept: KeptFinding, policy: Policy, call: Call, argument: Argument) 
     if value is not None and not others:
         if argument.rule.choices:
             yield from _aliases(kept, path, argument, value)
-        for tool, data in _results(kept):
+        for tool, data in _results(kept, lambda tool: tool != call.name):
             # An item of a list is one among several, and picking it would be a guess.
             at = next((at for at, each in _fields(data) if same(each, value)), None)
-            if at and tool != call.name and fact not in rules_for(policy, tool).provides:
+            if at and fact not in rules_for(policy, tool).provides:
                 says = f"Take {fact} from {at} in the result of {tool}."
                 yield Change(says, ("tools", tool, "provides", fact), "set", at, tier=1)
                 break
@@ -91,7 +86,8 @@ def _aliases(
         yield Change(says, (*path, "choices", key), "set", [])
         return
     known = (as_text(each) for pair in choices.items() for each in (pair[0], *pair[1]))
-    taken = {*keys_of(" ".join([*known, *EMPTY]))}
+    # A word of the tool's own name, as in "reset my password", fits every choice.
+    taken = {*keys_of(" ".join([*known, *EMPTY, name_words(path[1]), name_words(argument.fact)]))}
     tiers: dict[str, int] = {}
     for word in _WORD.finditer(said):
         if not taken.issuperset(keys_of(word[0])) and word[0][0].isalpha():
@@ -109,12 +105,11 @@ def _fields_to_match(
     """Those of the record's fields that the user gave, and that no other record found shares."""
     said = ParsedMessage("\n".join(kept.said)[-_LONGEST:])
     records: dict[str, dict[str, object]] = {}
-    for tool, data in _results(kept):
-        for finds in rules_for(policy, tool).finds:
-            found = search(finds.records, data) if finds.records else data
-            for record in found if isinstance(found, list) else [found]:
-                if finds.entity == entity and finds.id:
-                    records.setdefault(as_text(search(finds.id, record)), dict(_fields(record)))
+    for tool, data in _results(kept, lambda tool: bool(rules_for(policy, tool).finds)):
+        for finds in (each for each in rules_for(policy, tool).finds if each.entity == entity):
+            with suppress(UnexpectedShape):
+                for id, record in read_page(finds, (), {}, data).records.items():
+                    records[id] = dict(_fields(record)) | records.get(id, {})
     own = records.pop(id := as_text(ids[0]), {})
     for at, value in own.items():
         is_new = at not in policy.entities[entity].match_on and as_text(value) != id
@@ -123,9 +118,9 @@ def _fields_to_match(
             yield Change(says, ("entities", entity, "match_on"), "add", at)
 
 
-def _results(kept: KeptFinding) -> Iterator[tuple[str, object]]:
+def _results(kept: KeptFinding, of: Callable[[str], bool]) -> Iterator[tuple[str, object]]:
     """The latest first."""
-    steps = (step for step in reversed(kept.before) if step.result and not step.failed)
+    steps = (e for e in reversed(kept.before) if e.result and not e.failed and of(e.tool))
     return ((step.tool, as_data(step.result)) for step in islice(steps, _MOST_STEPS))
 
 

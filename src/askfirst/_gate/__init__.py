@@ -3,6 +3,7 @@
 from askfirst._gate.arguments import Argument
 from askfirst._gate.assumptions import own_text, with_assumptions, without_questions
 from askfirst._gate.decision import PROSE, Decision, Question
+from askfirst._gate.entities.extract import UnexpectedShape, read_page
 from askfirst._gate.entities.privacy import withheld
 from askfirst._gate.gate import Gate, needs_new_value
 from askfirst._gate.handoff import summary
@@ -29,6 +30,7 @@ __all__ = [
     "Replies",
     "SessionGate",
     "ShadowGate",
+    "UnexpectedShape",
     "checked",
     "either",
     "has_failed",
@@ -38,6 +40,7 @@ __all__ = [
     "lookup_result",
     "needs_new_value",
     "own_text",
+    "read_page",
     "search",
     "standing_prompt",
     "summary",

@@ -94,8 +94,8 @@ def cautions(pairing: Pairing, arms: Mapping[str, ArmResult]) -> Iterator[str]:
         )
     if pairing.compares and (guess := arms[GUESS].passed_clear) != (ask := arms[ASK].passed_clear):
         yield (
-            f"The arms differ on clear cases ({guess} passed by guessing, {ask} with asking). No "
-            "question was needed there, so check that neither arm is handicapped."
+            f"The results differ on clear cases ({guess} passed by guessing, {ask} with asking). "
+            "No question was needed there, so check that neither side is handicapped."
         )
     yield from few_groups([next(iter(row.values())) for row in pairing.rows])
     labels = {row[arm].should_ask for row in pairing.rows for arm in row}

@@ -8,16 +8,16 @@ from askfirst._evaluation.results import statistics
 from askfirst._evaluation.results.outcome import ARMS, ASK, GUESS, INFORMED, EpisodeOutcome
 from askfirst._evaluation.results.report import ArmResult, Gain
 
-Row = dict[str, EpisodeOutcome]
+PairedOutcomes = dict[str, EpisodeOutcome]
 """One case's outcome in each arm, in one repeat."""
 
 
 @dataclass(frozen=True)
 class Pairing:
     arms: list[str]
-    rows: list[Row]
+    rows: list[PairedOutcomes]
     """The cases that the compared arms all finished with no error."""
-    scored: list[Row]
+    scored: list[PairedOutcomes]
     """Those of them that have a pass or a fail in each."""
     unpaired: list[str]
     crashed: list[str]
@@ -32,7 +32,7 @@ class Pairing:
 
 
 def pair(outcomes: Iterable[EpisodeOutcome], arms: Sequence[str] = ()) -> Pairing:
-    by_case = defaultdict[tuple[str, int], Row](dict)
+    by_case = defaultdict[tuple[str, int], PairedOutcomes](dict)
     errors, seen = Counter[str](), dict.fromkeys(arms)
     for outcome in outcomes:
         by_case[outcome.case, outcome.repeat][outcome.arm] = outcome
@@ -55,7 +55,7 @@ def pair(outcomes: Iterable[EpisodeOutcome], arms: Sequence[str] = ()) -> Pairin
     )
 
 
-def labelled(rows: Iterable[Row], arm: str, should_ask: bool) -> list[Row]:
+def labelled(rows: Iterable[PairedOutcomes], arm: str, should_ask: bool) -> list[PairedOutcomes]:
     """The ambiguous cases, or the clear ones. A case that should be refused is neither."""
     return [
         row
@@ -76,7 +76,7 @@ def arm_result(pairing: Pairing, arm: str) -> ArmResult:
     by_label = {label: labelled(scored, arm, label) for label in (True, False)}
     has_labels = any(each.should_ask is not None for each in counted)
 
-    def passes(rows: list[Row], known: bool = True) -> int | None:
+    def passes(rows: list[PairedOutcomes], known: bool = True) -> int | None:
         return sum(bool(row[arm].passed) for row in rows) if scored and known else None
 
     return ArmResult(
@@ -117,11 +117,11 @@ def _interval(flags: list[bool], outcomes: list[EpisodeOutcome]) -> list[float] 
     return [round(low, 4), round(high, 4)]
 
 
-def difference(row: Row, arm: str = ASK) -> int:
+def difference(row: PairedOutcomes, arm: str = ASK) -> int:
     return bool(row[arm].passed) - bool(row[GUESS].passed)
 
 
-def groups_of(rows: Sequence[Row], arm: str = ASK) -> list[tuple[int, int]]:
+def groups_of(rows: Sequence[PairedOutcomes], arm: str = ASK) -> list[tuple[int, int]]:
     """Each group's summed difference and its size. With no group, a case's repeats are one."""
     groups = defaultdict[object, list[int]](list)
     for row in rows:
@@ -129,7 +129,7 @@ def groups_of(rows: Sequence[Row], arm: str = ASK) -> list[tuple[int, int]]:
     return [(sum(each), len(each)) for each in groups.values()]
 
 
-def gain_over(rows: Sequence[Row], arm: str = ASK) -> Gain | None:
+def gain_over(rows: Sequence[PairedOutcomes], arm: str = ASK) -> Gain | None:
     """An arm's gain over guessing, on the rows in which both were scored."""
     rows = [
         row for row in rows if all(a in row and row[a].passed is not None for a in (GUESS, arm))

@@ -12,8 +12,8 @@ from askfirst._evaluation.results import conclusion as wording
 from askfirst._evaluation.results import statistics
 from askfirst._evaluation.results.outcome import ASK, INFORMED, PROMPTED, EpisodeOutcome
 from askfirst._evaluation.results.pairing import (
+    PairedOutcomes,
     Pairing,
-    Row,
     arm_result,
     difference,
     gain_over,
@@ -80,23 +80,25 @@ def conclude(pairing: Pairing, cost: float) -> Report:
     )
 
 
-def _bar(rows: list[Row], price: Fraction) -> Fraction:
+def _bar(rows: list[PairedOutcomes], price: Fraction) -> Fraction:
     return price * (interruptions(row[ASK] for row in rows) or 0) / len(rows)
 
 
-def _net(rows: list[Row], price: Fraction) -> Fraction:
+def _net(rows: list[PairedOutcomes], price: Fraction) -> Fraction:
     """The gain for each case, less the price of its interruptions."""
     return Fraction(sum(map(difference, rows)), len(rows)) - _bar(rows, price)
 
 
-def _cases_needed(rows: list[Row]) -> int | None:
+def _cases_needed(rows: list[PairedOutcomes]) -> int | None:
     if not rows or len(groups_of(rows)) < len(rows):
         return None
     counts = Counter(map(difference, rows))
     return statistics.cases_needed(counts[1] / len(rows), counts[-1] / len(rows))
 
 
-def _break_even(ambiguous: list[Row], clear: list[Row], price: Fraction) -> float | None:
+def _break_even(
+    ambiguous: list[PairedOutcomes], clear: list[PairedOutcomes], price: Fraction
+) -> float | None:
     if not ambiguous or not clear or (gained := _net(ambiguous, price)) <= 0:
         return None
     lost = max(-_net(clear, price), Fraction(0))

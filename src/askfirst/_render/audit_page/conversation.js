@@ -58,6 +58,8 @@ function conversationOf(finding) {
     moveFocus(list.firstChild);
   });
   all.hidden = !list.querySelector(".gap");
+  const toFinding = button("Go to the finding", () => moveFocus(list.querySelector(".finding")));
+  toFinding.hidden = list.childNodes.length <= 4 * AROUND;
   const cut = "This conversation is too large to keep whole, so parts are missing. The log has all.";
-  return element("article", "", whole ? "" : element("p", "caution", cut), all, list);
+  return element("article", "", whole ? "" : element("p", "caution", cut), toFinding, " ", all, list);
 }

@@ -115,15 +115,22 @@ function showMarks() {
     : "";
 
   suggested = chooseChanges(real, wrong, (finding) => markOf(finding).change);
+  showChanges();
+  dispatchEvent(new Event("marks"));
+}
+
+function showChanges() {
   const policy = changedPolicy();
+  const unmarked = data.findings.filter((each) => !markOf(each).mark);
+  const linkTo = (findings, noun) => link(plural(findings.length, noun), findings.map((each) => ["only", each.id]));
   const changes = changesWithFindings().map(([change, findings]) => {
-    const ids = findings.map((each) => ["only", each.id]);
-    const behind = link(plural(findings.length, "finding"), ids);
-    return element("li", "", `${change.says} From `, behind, ".", element("pre", "", snippet(change, policy)));
+    const others = unmarked.filter((each) => each.changes.some(({ says }) => says === change.says));
+    const reach = others.length ? [" It may also let through ", linkTo(others, "unmarked finding"), "."] : [];
+    const lines = element("pre", "", snippet(change, policy));
+    return element("li", "", `${change.says} From `, linkTo(findings, "finding"), ".", ...reach, lines);
   });
   byId("changes").replaceChildren(...changes);
   byId("suggested").hidden = !changes.length;
-  dispatchEvent(new Event("marks"));
 }
 
 function markControls(finding, signal) {

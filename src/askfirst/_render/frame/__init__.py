@@ -39,7 +39,7 @@ def render(package: str, scripts: Sequence[str] = ("page.js",), **values: object
 
 def _with_code(text: str) -> Markup:
     """A message for a terminal has its keys and flags in backticks."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(printable(text))))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))
 
 
 def _printable(data: object) -> object:

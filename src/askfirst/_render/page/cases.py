@@ -16,7 +16,7 @@ _LONGEST = 4000
 _SPEAKERS = {"user": "User", "agent": "Agent", "harness": "Fixed reply"}
 
 Json = dict[str, Any]
-Line = tuple[str, str, str]
+ShownStep = tuple[str, str, str]
 """A kind, who or what it is from, and the text."""
 
 
@@ -72,7 +72,7 @@ def _result(result: EpisodeResult) -> str:
     return "error" if result.error else scored
 
 
-def _lines(result: EpisodeResult, events: list[Event]) -> Iterator[Line]:
+def _lines(result: EpisodeResult, events: list[Event]) -> Iterator[ShownStep]:
     questions = iter(result.questions)
     for place, event in enumerate(events):
         lines = list(_event(event))
@@ -83,7 +83,7 @@ def _lines(result: EpisodeResult, events: list[Event]) -> Iterator[Line]:
         yield from ((kind, who, _text(text)) for kind, who, text in lines)
 
 
-def _event(event: Event) -> Iterator[Line]:
+def _event(event: Event) -> Iterator[ShownStep]:
     if isinstance(event, Spoke):
         yield "agent" if event.by == "agent" else "user", _SPEAKERS[event.by], event.text
     elif isinstance(event, Asked):
@@ -99,7 +99,7 @@ def _event(event: Event) -> Iterator[Line]:
         yield "held", f"Held: {why}", f"{event.what}\n{event.message} ({event.rule})"
 
 
-def _reruns(question: QuestionResult) -> list[Line]:
+def _reruns(question: QuestionResult) -> list[ShownStep]:
     tried = [
         f"{each.option}{' (again)' * each.control} \N{RIGHTWARDS ARROW} {each.answer}"
         for each in question.reruns

@@ -167,7 +167,9 @@ class Figures:
                 moved = [place for place in scored if self._change(self._episodes[place])]
                 how = "the result differs from" if moved else "every result is as with"
                 text = _signed(gain.estimate) if moved else "No difference"
-                cell = self._figure(text, f"{name}: {how} guessing", moved or scored, name=name)
+                cell = self._figure(
+                    text, f"{name}: {how} guessing", moved or scored, name=f"gain {name}"
+                )
                 ranged = gain.high - gain.low < 2
                 note = f"{_signed(gain.low)} to {_signed(gain.high)}" if ranged else _NO_RANGE
                 yield name, gain, cell._replace(note=note), ranged
