@@ -36,8 +36,14 @@ DESCRIPTIONS = {
         "entities": "The kinds of record that tools act on, by name.",
         "tools": "Each tool's rules, by its name. A tool that is not listed counts as a write.",
         "before_answer": "Calls that must have succeeded before the final answer.",
+        "reader": "A second model, which reads the conversation blind and must agree with a write.",
+        "language": "The language of the gate's questions. The context's `language` outranks it.",
+        "sentences": "By language, the sentences to use in place of the gate's own.",
+        "names": "By language, what a customer calls an entity, an argument, a field or a tool.",
     },
+    "ReaderKeys": MODEL_KEYS | {"request_timeout": "Seconds for one reading, with its retries."},
     "Entity": {
+        "question": "What to ask when it is not known which record is meant.",
         "ask_for": "Identifiers that the user can supply and a lookup can use, best first.",
         "private": "Fields hidden until the record is resolved. They make the entity an identity.",
         "match_on": "JMESPaths to fields by which the user's words may single out a record.",
@@ -45,6 +51,7 @@ DESCRIPTIONS = {
     },
     "ToolRules": {
         "effect": "What the tool does. The default is write.",
+        "description": "What the tool is for, as the reader is told. The default is its own.",
         "failed": "A JMESPath into the result that is true for a failed call.",
         "provides": "Facts that the agent can find out with this tool, each with its JMESPath.",
         "finds": "The records that this tool returns.",
@@ -143,6 +150,7 @@ FORMS: dict[tuple[str, str], Schema] = {
             {"type": "object", "additionalProperties": one_or_many(SCALAR, NULL)},
         ]
     },
+    ("Policy", "reader"): {"anyOf": [STRING, ref("ReaderKeys"), NULL]},
     ("SuiteFile", "cases"): {"anyOf": [STRING, {"type": "array", "items": ref("Case")}]},
     ("SuiteFile", "policy"): {"anyOf": [STRING, ref("Policy")]},
     ("SuiteFile", "agent"): {"anyOf": [STRING, ref("AgentKeys")]},

@@ -16,6 +16,7 @@ __all__ = [
     "InputError",
     "Policy",
     "Question",
+    "Reader",
     "Report",
     "Task",
     "evaluate",
@@ -36,6 +37,7 @@ _ON_DEMAND = {
     "InputError": "askfirst._errors",
     "Policy": "askfirst._policy",
     "Question": "askfirst._gate.decision",
+    "Reader": "askfirst._reader",
     "Report": "askfirst._evaluation.results.report",
     "Task": "askfirst._evaluation.agents.task",
     "evaluate": "askfirst._evaluation.evaluate",
@@ -61,6 +63,7 @@ if TYPE_CHECKING:
     from askfirst._inbox.inbox import Inbox
     from askfirst._messages import Call
     from askfirst._policy import Policy
+    from askfirst._reader import Reader
 else:
 
     def __getattr__(name: str) -> object:

@@ -1,7 +1,7 @@
 """A policy: what each tool does, and which of its arguments must not be guessed."""
 
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -15,7 +15,9 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainSerializer,
     ValidationError,
+    WithJsonSchema,
     field_validator,
     model_validator,
 )
@@ -24,6 +26,7 @@ from pydantic_core import InitErrorDetails
 from askfirst._errors import nearest
 from askfirst._files.documents import Document, read_yaml
 from askfirst._files.limits import MAX_DEPTH, MAX_PATH_CHARS
+from askfirst._sentences import fault_in, language_code
 
 ASK_TOOL = "ask_user"
 ASK_TOOLS = (ASK_TOOL, "AskUserQuestion")
@@ -75,6 +78,12 @@ def _check_name(name: str) -> str:
     return _check_path(name) if is_path(name) else name
 
 
+def _check_language(given: str) -> str:
+    if not (code := language_code(given)):
+        raise ValueError(f"{given!r} is no language. Write its ISO 639 code, such as es or ja")
+    return code
+
+
 def _listed(given: object) -> object:
     return [given] if isinstance(given, str | Mapping | BaseModel) else given
 
@@ -84,6 +93,10 @@ Many = Annotated[tuple[_T, ...], BeforeValidator(_listed)]
 JsonPath = Annotated[str, AfterValidator(_check_path)]
 Name = Annotated[str, AfterValidator(_check_name)]
 """The name of a field or an argument, or a path to one."""
+Language = Annotated[str, AfterValidator(_check_language)]
+_IF_GIVEN = Field(exclude_if=lambda value: not value)
+"""A run resumes only if its policy is written out as it was when it began, perhaps by a release
+that did not have this key."""
 
 
 class _Section(BaseModel):
@@ -100,6 +113,7 @@ class Entity(_Section):
     private: Many[Name] = ()
     match_on: Many[JsonPath] = ()
     confirm: bool = False
+    question: Annotated[str | None, _IF_GIVEN] = None
 
     @model_validator(mode="after")
     def _an_identity_is_never_guessed(self) -> Self:
@@ -160,6 +174,7 @@ def _as_texts(aliases: object) -> list[object]:
 
 class ToolRules(_Section):
     effect: Effect | None = None
+    description: Annotated[str | None, _IF_GIVEN] = None
     failed: JsonPath | None = None
     provides: dict[str, JsonPath] = {}
     finds: Many[Finds] = ()
@@ -167,9 +182,34 @@ class ToolRules(_Section):
     after: Many[Precondition] = ()
 
 
+def _model_name(model: Any) -> str:
+    return model if isinstance(model, str) else f"{model.system}:{model.model_name}"
+
+
 def is_path(arg: str) -> bool:
     """Whether a key of `args` is a path into the arguments, and not just one's name."""
     return "." in arg or "[" in arg
+
+
+class ReaderKeys(_Section):
+    model: Annotated[Any, WithJsonSchema({"type": "string"}), PlainSerializer(_model_name)]
+    """A name, or in Python a pydantic-ai `Model`."""
+    base_url: str | None = None
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    max_tokens: Annotated[int, Field(gt=0)] | None = None
+    request_timeout: Annotated[float, Field(gt=0, le=3600)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_model(cls, given: object) -> object:
+        return given if isinstance(given, Mapping | cls) else {"model": given}
+
+    @field_validator("model")
+    @classmethod
+    def _is_a_model(cls, model: object) -> object:
+        if not isinstance(model, str) and not hasattr(model, "model_name"):
+            raise ValueError("write a model's name, such as anthropic:NAME")
+        return model
 
 
 class Policy(_Section):
@@ -180,12 +220,17 @@ class Policy(_Section):
     entities: dict[str, Entity] = {}
     tools: dict[str, ToolRules] = {}
     before_answer: Many[Precondition] = ()
+    reader: Annotated[ReaderKeys | None, _IF_GIVEN] = None
+    language: Annotated[Language | None, _IF_GIVEN] = None
+    sentences: Annotated[dict[Language, dict[str, str]], _IF_GIVEN] = {}
+    names: Annotated[dict[Language, dict[str, str]], _IF_GIVEN] = {}
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
+        broken = chain(_broken_references(self), _broken_sentences(self))
         faults = [
             InitErrorDetails(type="value_error", loc=loc, input=None, ctx={"error": fault})
-            for loc, fault in islice(_broken_references(self), _MOST_FAULTS)
+            for loc, fault in islice(broken, _MOST_FAULTS)
         ]
         if faults:  # Unlike a ValueError, this carries each fault's place, and so its line.
             raise ValidationError.from_exception_data("Policy", faults)
@@ -216,6 +261,13 @@ def _broken_references(policy: Policy) -> Iterator[tuple[tuple[str | int, ...], 
     for place, entry in enumerate(policy.before_answer):
         if entry.same:
             yield ("before_answer", place, "same"), "an answer has no arguments. Remove `same`."
+
+
+def _broken_sentences(policy: Policy) -> Iterator[tuple[tuple[str | int, ...], str]]:
+    for language, own in policy.sentences.items():
+        for key, sentence in own.items():
+            if fault := fault_in(key, sentence):
+                yield ("sentences", language, key), fault
 
 
 _NO_RULES = ToolRules.model_construct()

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from askfirst._cli import audit, compare, demo, draft, evaluate, inbox, init, report
+from askfirst._cli import audit, check, compare, demo, draft, evaluate, inbox, init, report
 from askfirst._cli.streams import checked_stdout, lenient_stderr
 from askfirst._errors import InputError
 from askfirst._text import printable
@@ -24,6 +24,7 @@ app.command("eval")(evaluate.command)
 app.command("report")(report.command)
 app.command("compare")(compare.command)
 app.command("audit")(audit.command)
+app.command("check")(check.command)
 app.command("inbox")(inbox.command)
 
 

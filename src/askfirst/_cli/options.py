@@ -37,6 +37,10 @@ Rescore = Annotated[
     str | None,
     Option(metavar="RUN", help="Score this stored run by the suite as it is now. Runs no agent."),
 ]
+Reader = Annotated[
+    str | None,
+    Option(metavar="MODEL", help="The model that reads each request. Default: the policy's."),
+]
 Columns = Annotated[
     list[str] | None,
     Option(metavar="KEY=HEADER,...", help="Read a key from a column of another name."),

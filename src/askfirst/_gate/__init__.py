@@ -5,11 +5,13 @@ from askfirst._gate.assumptions import own_text, with_assumptions, without_quest
 from askfirst._gate.decision import PROSE, Decision, Question
 from askfirst._gate.entities.extract import UnexpectedShape, read_page
 from askfirst._gate.entities.privacy import withheld
-from askfirst._gate.gate import Gate, needs_new_value
+from askfirst._gate.gate import Gate, briefs_for, needs_new_value, store_reading
 from askfirst._gate.handoff import summary
 from askfirst._gate.lookups import lookup_failed, lookup_result
 from askfirst._gate.prompt import standing_prompt
 from askfirst._gate.questions import ASK_TOOL_SPEC, MOST_QUESTIONS, either
+from askfirst._gate.readings.briefs import Brief
+from askfirst._gate.readings.stored import Reading
 from askfirst._gate.replies import Replies, checked
 from askfirst._gate.results import has_failed, is_only_noted
 from askfirst._gate.review import key_of
@@ -24,13 +26,16 @@ __all__ = [
     "PROSE",
     "WORDING",
     "Argument",
+    "Brief",
     "Decision",
     "Gate",
     "Question",
+    "Reading",
     "Replies",
     "SessionGate",
     "ShadowGate",
     "UnexpectedShape",
+    "briefs_for",
     "checked",
     "either",
     "has_failed",
@@ -43,6 +48,7 @@ __all__ = [
     "read_page",
     "search",
     "standing_prompt",
+    "store_reading",
     "summary",
     "with_assumptions",
     "withheld",

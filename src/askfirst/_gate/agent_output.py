@@ -7,6 +7,7 @@ from askfirst._gate import assumptions, handoff, model_questions, preconditions,
 from askfirst._gate.decision import Decision, fail_closed
 from askfirst._gate.entities import asking, privacy
 from askfirst._gate.ledger import Ledger
+from askfirst._gate.readings.briefs import note_told
 from askfirst._language import makes_offer, questions_in, turn_kind
 
 _SENTENCE = re.compile(r"[^.!?\n]+[.!?]*")
@@ -34,6 +35,7 @@ def _judge(ledger: Ledger, text: str, *, final: bool) -> Decision:
         decision = _statement(ledger, text, final=final, refuses=kind == "refusal")
     if _is_sent(ledger, decision):
         asking.note_named(ledger, text)
+        note_told(ledger, text)
     return stopped or decision
 
 

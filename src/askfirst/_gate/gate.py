@@ -1,12 +1,17 @@
 """The gate: it sits between an agent and its tools, and decides each call and each reply."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, Self
 
 from askfirst._errors import InputError
 from askfirst._gate import agent_output, observing, review, state
 from askfirst._gate.decision import Decision, Question
 from askfirst._gate.ledger import Ledger
+from askfirst._gate.readings.briefs import Brief, brief
+from askfirst._gate.readings.rules import needs_reading
+from askfirst._gate.readings.stored import Reading
+from askfirst._gate.readings.updates import store
 from askfirst._gate.user_input import take_in
 from askfirst._language import declines, leaving_choice
 from askfirst._messages import Call, as_text, leaves, plain_data
@@ -83,6 +88,23 @@ def needs_new_value(gate: Gate, call: Call) -> bool:
         if gap.argument.rule.stated
         for reply in ledger.replies_about(gap.argument.fact)[-1:]
     )
+
+
+def briefs_for(gate: Gate, calls: Iterable[Call]) -> list[Brief]:
+    """What a reader must read before these calls are reviewed: one brief for each tool, at most."""
+    ledger, briefs = gate._ledger, dict[str, Brief]()
+    ledger.state.reader.tried = True
+    turn = [] if ledger.state.escalation else list(calls)
+    for place, call in enumerate(turn):
+        with suppress(Exception):  # Its review meets the same fault, or finds no reading.
+            amended = review.amend(ledger, call)[0]
+            if call.name not in briefs and needs_reading(ledger, amended, turn[:place]):
+                briefs[call.name] = brief(ledger, call.name)
+    return list(briefs.values())
+
+
+def store_reading(gate: Gate, brief: Brief, reading: Reading) -> None:
+    store(gate._ledger, brief, reading)
 
 
 def _reply_text(reply: object) -> str:

@@ -8,6 +8,7 @@ from decimal import Decimal
 from askfirst._errors import InputError
 from askfirst._gate.arguments import Argument
 from askfirst._gate.entities.resolver import EntityResolver
+from askfirst._gate.speaking import voice_for
 from askfirst._gate.state import GateState
 from askfirst._language import (
     ChoiceState,
@@ -26,6 +27,7 @@ from askfirst._language import (
 )
 from askfirst._messages import Call, leaves
 from askfirst._policy import Choice, Policy
+from askfirst._sentences import Voice
 
 _ROOTED_OR_GLOB = re.compile(r"^(?:\.\.|~)?/\S*$|^[\w./-]*\*[\w./*-]*$")
 _COMPLETED = re.compile(r"([^,]{3,60}), ?([^\W\d][^\d,]{1,24})(?:, ?[^\d,]{2,24})?")
@@ -63,7 +65,7 @@ class Ledger:
         """By tool, those that hold a record's id."""
         self.every_argument = [each for listed in self.arguments.values() for each in listed]
         self._standing = {each: ChoiceState() for each in self.every_argument if each.rule.choices}
-        self._today = _today(state.context.get("today"))
+        self.today = _today(state.context.get("today"))
         self._speech: list[ParsedMessage] = []
         self.remarks = MentionLog()
         self.books: dict[str, EntityResolver] = {}
@@ -77,7 +79,7 @@ class Ledger:
         return self._read(said)
 
     def _read(self, said: UserMessage) -> ParsedMessage:
-        speech = ParsedMessage(said.text, self._today)
+        speech = ParsedMessage(said.text, self.today)
         self._speech.append(speech)
         self.remarks.append(RecordMentions(said, speech))
         named = {
@@ -121,6 +123,19 @@ class Ledger:
         if self.chosen(argument) or not self._known(argument.fact):
             return "the user said it"
         return "a tool provided it" if argument.fact in self.state.found else "the context holds it"
+
+    def is_given(self, argument: Argument, value: object) -> bool:
+        """Whether the context or a tool holds this value, and the user has not ruled it out."""
+        gap = (self._choice_gap if argument.rule.choices else self._stated_gap)(argument, value)
+        known = self._known(argument.fact)
+        if argument.rule.choices:
+            value = choice_for(argument.rule, value)
+            known = [choice_for(argument.rule, each) for each in known]
+        return not gap and any(same(value, each) for each in known)
+
+    @property
+    def voice(self) -> Voice:
+        return voice_for(self.policy, self.state)
 
     def _known(self, fact: str) -> list[object]:
         return list(leaves([self.state.context.get(fact), self.state.found.get(fact)]))

@@ -7,6 +7,7 @@ from askfirst._gate.entities import lookup_results, privacy
 from askfirst._gate.entities.extract import UnexpectedShape, read_page
 from askfirst._gate.entities.searches import read_query
 from askfirst._gate.ledger import Ledger
+from askfirst._gate.readings.updates import note_ran
 from askfirst._gate.results import has_failed, in_kind, with_note
 from askfirst._messages import Call, as_data, search
 from askfirst._policy import rules_for
@@ -18,6 +19,7 @@ def observe(ledger: Ledger, call: Call, result: object, *, error: bool) -> Any:
     if tool.provides and call.name not in state.tried:
         state.tried.append(call.name)
     try:
+        note_ran(ledger, call, result, error=error)
         replacement = _take_in(ledger, call, result, error=error, guarded=guarded)
     except Exception as fault:  # What cannot be read resolves nothing, and meets no precondition.
         preconditions.forget(ledger, call.name)

@@ -10,6 +10,8 @@ from askfirst._gate.decision import Decision, escalate, fail_closed
 from askfirst._gate.entities import asking, identifiers
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.model_questions import whole_text
+from askfirst._gate.readings.rules import decide
+from askfirst._gate.readings.updates import note_decision
 from askfirst._messages import Call, plain_data
 from askfirst._policy import effect_of
 
@@ -59,7 +61,7 @@ def _judge(ledger: Ledger, call: Call, running: Sequence[Call]) -> Decision:
     def first_rule() -> Decision:
         if effect_of(ledger.policy, call.name) == "handoff":
             return Decision(kind="allow", call=call, evidence="a hand-off is always allowed")
-        return _stopped(ledger) or rules.decide(ledger, amend(ledger, call)[0], running)
+        return _stopped(ledger) or decide(ledger, amend(ledger, call)[0], running)
 
     return fail_closed(first_rule)
 
@@ -119,6 +121,7 @@ def _release(ledger: Ledger, call: Call, decision: Decision) -> Decision:
         return replace(decision, summary=handoff.summary(ledger))
     if stopped := _stopped(ledger):
         return handoff.hand_over(ledger, stopped)
+    note_decision(ledger, call, decision)
     if decision.call:
         if decision.rule == "assumed":
             assumptions.note_values(state.request, ledger.gaps(decision.call))

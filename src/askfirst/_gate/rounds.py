@@ -46,6 +46,7 @@ def _open(state: GateState, question: Question, fact: str) -> Question:
     if isinstance(question, RecordQuestion):
         others = [each for each in state.identifying if each.fact != fact]
         state.identifying = others + [replace(each, fact=fact) for each in question.purposes]
+        state.reader.asked |= {fact: question.asked} if question.asked else {}
     if not state.charged and (not isinstance(question, RecordQuestion) or question.charged):
         state.request.rounds, state.charged = state.request.rounds + 1, True
     state.open.append(replace(plain(question), fact=fact, round=state.request.interruptions))

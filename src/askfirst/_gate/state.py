@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from askfirst._errors import InputError
 from askfirst._gate.decision import Question
+from askfirst._gate.readings.stored import Asked, ReaderState
 from askfirst._language import Supplied, UserMessage
 
 _FORMAT, _VERSION = "askfirst.gate", 1
@@ -104,6 +105,7 @@ class RecordQuestion(Question):
     purposes: list[Identifying]
     charged: bool = False
     """It asks for a preference as well, and so counts against the cap."""
+    asked: Asked | None = None
 
 
 @dataclass(slots=True)
@@ -143,6 +145,7 @@ class GateState:
     wants_person: bool = False
     handed_over: bool = False
     escalation: Escalation | None = None
+    reader: ReaderState = field(default_factory=ReaderState)
 
 
 @cache

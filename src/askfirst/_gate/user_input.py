@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from askfirst._gate.decision import PROSE, Question
 from askfirst._gate.entities import replies as record_replies
 from askfirst._gate.ledger import Ledger
+from askfirst._gate.readings.updates import take_replies
 from askfirst._gate.rounds import close as close_round
 from askfirst._gate.state import Identifying, Request
 from askfirst._language import (
@@ -22,6 +23,7 @@ from askfirst._language import (
 def take_in(ledger: Ledger, replies: Sequence[tuple[str, Sequence[Question]]]) -> None:
     """Record one turn of the user's: each text, with the questions that it replies to."""
     state = ledger.state
+    take_replies(ledger, replies)
     accepts = (
         RecordMentions(UserMessage(text), ParsedMessage(text)).says_yes for text, _ in replies
     )

@@ -21,6 +21,10 @@ WORDING = {
     "not_requested": Wording(
         "The user has not asked for this", "{tool} ran though the user had not asked for it"
     ),
+    "readings_differ": Wording(
+        "A second reading of the request differs",
+        "{tool} ran with a value for {fact} that a second reading of the request does not hold",
+    ),
     "repeated_write": Wording(
         "This has been done already", "{tool} ran again with no new request for it"
     ),
@@ -70,6 +74,7 @@ WORDING = {
         "{tool} was called with questions that cannot be put to the user",
     ),
     "gate_error": Wording("It could not be checked", "{tool} could not be checked"),
+    "no_reading": Wording("The reader gave no second reading"),
     "bad_call": Wording("The call is malformed"),
 }
 """The worst first, which is the order of an audit's findings."""

@@ -54,6 +54,7 @@ from askfirst._language.user.intents import (
     wants_person,
 )
 from askfirst._language.user.message import Mention, ParsedMessage, negated_in
+from askfirst._language.user.readings import holds, is_one_of, names_value, plain_answer
 from askfirst._language.user.record_mentions import RecordMentions, UserMessage
 from askfirst._language.user.sets import Nouns
 from askfirst._language.user.terms import Phrase
@@ -92,8 +93,10 @@ __all__ = [
     "digits_of",
     "hands_over",
     "has_digit",
+    "holds",
     "is_mentioned",
     "is_named",
+    "is_one_of",
     "is_open_question",
     "keys_of",
     "kind_of",
@@ -104,8 +107,10 @@ __all__ = [
     "name_words",
     "named_choices",
     "names_an_id",
+    "names_value",
     "negated_in",
     "normalise",
+    "plain_answer",
     "plural",
     "pointed_at",
     "polar_mentions",

@@ -27,6 +27,7 @@ from askfirst._policy import Policy
 _MOST_ID_WORDS, _LONG_NUMBER, _FEW_RECORDS, _LONGEST_TYPED_ID = 3, 6, 100, 1000
 TYPED = "the user typed it"
 IN_CONTEXT = "the context holds it"
+_PROVIDED = "a tool provided it"
 _DESCRIBED = {
     "alone": "the user's words fit it and no other candidate",
     "in a set": "the user asked for a set that holds it",
@@ -154,7 +155,7 @@ class EntityResolver:
         if is_current and (_key(id) in self._in_context or _key(id) in self._context_codes):
             yield 0, IN_CONTEXT
         if self._state.found and not self.is_identity and _key(id) in self._provided():
-            yield 0, "a tool provided it"
+            yield 0, _PROVIDED
         if not record or not is_current:
             return
         if record.resolved_by and self._still_meant(record.resolved_from, record.resolved_at):
@@ -163,6 +164,10 @@ class EntityResolver:
             lookup = self.search.lookups[key]
             if lookup.ids == [id] and self.counts(lookup):
                 yield self._objections_from(record), f"{lookup.name} returned it and no other"
+
+    def is_given(self, value: object) -> bool:
+        """Whether the context or a tool names this record, and the user has not taken it back."""
+        return self.evidence(value, for_write=True) in (IN_CONTEXT, _PROVIDED)
 
     def _provided(self) -> dict[str, str]:
         return self._context_ids(self._state.found)

@@ -1,0 +1,91 @@
+"""The questions that follow from a reading. A tap answers each, and needs no further reading."""
+
+from collections.abc import Iterable, Sequence
+
+from askfirst._gate.arguments import Argument
+from askfirst._gate.entities.extract import field_values
+from askfirst._gate.entities.resolver import EntityResolver
+from askfirst._gate.ledger import Ledger
+from askfirst._gate.questions import question_for
+from askfirst._gate.readings.agreement import read_arguments
+from askfirst._gate.readings.stored import Asked, Row
+from askfirst._gate.state import RecordQuestion
+from askfirst._language import name_words
+from askfirst._messages import as_text
+from askfirst._policy import rules_for
+from askfirst._text import one_line
+
+_LONGEST_DETAIL, _LONGEST_ACTION, _MOST_DETAILS = 40, 80, 4
+
+
+def about_value(
+    ledger: Ledger, argument: Argument, asked: Asked, values: Sequence[object] = ()
+) -> RecordQuestion:
+    """With no `values`, it is the question that the rules would ask."""
+    plain, voice = question_for(argument), ledger.voice
+    if book := ledger.books.get(argument.rule.entity or ""):
+        text = voice.say("pick_record", noun=voice.name(name_words(book.name)))
+    elif values:
+        text = voice.say("which_choice", name=voice.name(name_words(argument.fact)))
+    else:
+        text, values = plain.text, plain.options
+    # In an order of their own, so that the first is neither the agent's nor the reader's.
+    ordered = values if values is plain.options else sorted(values, key=as_text)
+    options = {_label(ledger, argument, each): each for each in ordered}
+    return RecordQuestion(
+        fact=argument.fact,
+        text=(book.entity.question if book else argument.rule.question) or text,
+        options=list(options),
+        purposes=[],
+        charged=not book,
+        asked=Asked(kind="value", tool=asked.tool, base=asked.base, values=options),
+    )
+
+
+def about_call(ledger: Ledger, fact: str, asked: Asked) -> RecordQuestion:
+    """Like the agent's own request for a go-ahead, it costs no round."""
+    voice, described = ledger.voice, rules_for(ledger.policy, asked.tool).description or ""
+    words = name_words(asked.tool)
+    is_short = 0 < len(described) <= _LONGEST_ACTION
+    action = voice.names.get(words) or (described.strip().rstrip(".") if is_short else words)
+    values = "; ".join(filter(None, (_in_words(ledger, asked.tool, row) for row in asked.rows)))
+    text = voice.say("confirm_call" if values else "confirm_action", action=action, values=values)
+    return _yes_or_no(ledger, fact, text, asked)
+
+
+def about_person(ledger: Ledger, tool: str) -> RecordQuestion:
+    asked = Asked(kind="person", tool=tool)
+    return _yes_or_no(ledger, "person", ledger.voice.say("offer_person"), asked)
+
+
+def _yes_or_no(ledger: Ledger, fact: str, text: str, asked: Asked) -> RecordQuestion:
+    options = [ledger.voice.say("yes"), ledger.voice.say("no")]
+    return RecordQuestion(fact=fact, text=text, options=options, purposes=[], asked=asked)
+
+
+def _in_words(ledger: Ledger, tool: str, row: Row) -> str:
+    voice = ledger.voice
+    return voice.listed(
+        f"{voice.name(name_words(each.rule.entity or each.fact))}: "
+        + _label(ledger, each, row[each.fact])
+        for each in read_arguments(ledger, tool)
+    )
+
+
+def _label(ledger: Ledger, argument: Argument, value: object) -> str:
+    if value is None:
+        return ledger.voice.say("default_value")
+    if book := ledger.books.get(argument.rule.entity or ""):
+        id = book.known_as(value)
+        details = ", ".join(_details(book, id))
+        return f"{id} ({details})" if details else id
+    return " ".join(as_text(value).split())
+
+
+def _details(book: EntityResolver, id: str) -> Iterable[str]:
+    record = book.search.records.get(id)
+    values = (
+        v for path in book.entity.match_on if record for v in field_values(record.fields, path)
+    )
+    texts = dict.fromkeys(one_line(as_text(each), _LONGEST_DETAIL) for each in values)
+    return [each for each in texts if each != id][:_MOST_DETAILS]

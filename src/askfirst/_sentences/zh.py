@@ -1,0 +1,51 @@
+"""Chinese, in simplified characters. Model-translated."""
+
+CALLED = ("chinese", "中文")
+
+SENTENCES = {
+    "yes": "是",
+    "no": "否",
+    "yes_words": "是, 是的, 对, 对的, 好, 好的, 可以, 确认, 没错",
+    "no_words": "否, 不, 不是, 不要, 不用, 不用了, 不对, 先不要",
+    "person_words": "人工, 真人, 客服, 工作人员",
+    "either": "{most}或{last}",
+    "separator": "、",
+    "which_choice": "您想选择哪种{name}？",
+    "what_value": "请问{name}是什么？",
+    "what_value_of": "请问{name}是什么？可以是{choices}。",
+    "identify": "为了找到正确的{noun}记录，请提供您的{name}。",
+    "check_identifier": "还没有找到该{noun}。请核对{name}后再发送一次。",
+    "pick_record": "您指的是哪个{noun}？",
+    "name_record": "您指的是哪个{noun}？请提供{name}。",
+    "describe_record": "您指的是哪个{noun}？请提供{name}，或说明它的{details}。",
+    "confirm_record": "您指的是{noun} {record} 吗？",
+    "confirm_action": "是否执行以下操作：{action}？",
+    "confirm_call": "是否执行以下操作：{action}（{values}）？",
+    "offer_person": "您需要转接人工服务吗？",
+    "handed_over": "这需要人工处理，我现在为您转接。",
+    "assumptions": "所作假设：",
+    "not_asked": "未经询问而决定：{question}",
+    "default_value": "默认值",
+}
+
+NAMES = {
+    "account": "账户",
+    "address": "地址",
+    "amount": "金额",
+    "appointment": "预约",
+    "booking": "预订",
+    "customer": "客户",
+    "date": "日期",
+    "date of birth": "出生日期",
+    "email": "电子邮箱",
+    "invoice": "发票",
+    "item": "商品",
+    "name": "名称",
+    "order": "订单",
+    "order id": "订单号",
+    "patient": "患者",
+    "phone": "电话号码",
+    "quantity": "数量",
+    "time": "时间",
+    "details": "详细信息",
+}
