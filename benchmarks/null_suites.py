@@ -31,6 +31,8 @@ class Design:
     lopsided: bool = False
     """Asking adds 0.2 on four tickets in five, and takes 0.8 from the fifth."""
     gain: float = 0
+    gate: float = 0
+    """The share of questions that are the gate's, which makes a fourth measure."""
 
 
 DESIGNS = {
@@ -44,6 +46,8 @@ DESIGNS = {
     "20 cases, lopsided": Design(20, lopsided=True),
     "20 cases, 5 repeats, lopsided": Design(20, repeats=5, lopsided=True),
     "100 cases, 5 repeats, lopsided": Design(100, repeats=5, lopsided=True),
+    "100 cases, with a gate": Design(100, gate=0.3),
+    "1,000 cases, with a gate": Design(1000, gate=0.3),
     "control: 100 cases, true gain 0.2": Design(100, gain=0.2),
 }
 
@@ -53,6 +57,7 @@ class Result:
     keep: float
     covered: float
     false_alarms: float
+    corrected_alarms: float
 
 
 def chances(design: Design, random: np.random.Generator) -> dict[str, float]:
@@ -78,6 +83,7 @@ def two_runs(design: Design, random: np.random.Generator) -> Iterator[list[Episo
                 passed=bool(random.random() < chance[arm]),
                 interruptions=int(asked := arm == ASK and bool(random.random() < asks)),
                 informed=asked,
+                informed_unaided=asked and random.random() > design.gate if design.gate else None,
                 should_ask=(ticket + case) % 2 == 0,
                 group=str(ticket) if most > 1 else None,
             )
@@ -90,7 +96,7 @@ def two_runs(design: Design, random: np.random.Generator) -> Iterator[list[Episo
 
 def measure(design: Design, suites: int, seed: int, *, compares: bool = False) -> Result:
     random = np.random.default_rng(seed)
-    keep = covered = alarms = 0
+    keep = covered = alarms = corrected = 0
     for _ in range(suites):
         first, second = two_runs(design, random)
         report = compare(first, 0)
@@ -99,7 +105,8 @@ def measure(design: Design, suites: int, seed: int, *, compares: bool = False) -
         covered += report.gain.low <= design.gain <= report.gain.high
         sides = ComparedRun(name="old", outcomes=first), ComparedRun(name="new", outcomes=second)
         alarms += compares and compare_runs(*sides, ASK, 0.05).failed
-    return Result(keep / suites, covered / suites, alarms / suites)
+        corrected += compares and compare_runs(*sides, ASK, 0.05, correct=True).failed
+    return Result(keep / suites, covered / suites, alarms / suites, corrected / suites)
 
 
 def error(rate: float, suites: int) -> float:
@@ -116,14 +123,16 @@ def main(arguments: list[str] | None = None) -> None:
     given = parser.parse_args(arguments)
     most, least = 0.025 + error(0.025, given.suites), 0.95 - error(0.05, given.suites)
     print(f"With simulation error, the targets are keep <= {most:.2%} and covered >= {least:.2%}.")
-    print(f"{'design':<44}{'keep':>8}{'covered':>9}  target" + "  compare fails" * given.compare)
+    heads = "  compare fails  with --correct" * given.compare
+    print(f"{'design':<44}{'keep':>8}{'covered':>9}  target{heads}")
     for name, design in DESIGNS.items():
         if name in given.only:
             found = measure(design, given.suites, given.seed, compares=given.compare)
             met = found.covered >= least and (design.gain or found.keep <= most)
+            alarms = f"{found.false_alarms:>15.2%}{found.corrected_alarms:>16.2%}" * given.compare
             print(
                 f"{name:<44}{found.keep:>8.2%}{found.covered:>9.2%}  "
-                f"{'met' if met else 'MISSED':<6}" + f"{found.false_alarms:>15.2%}" * given.compare,
+                f"{'met' if met else 'MISSED':<6}{alarms}",
                 flush=True,
             )
 

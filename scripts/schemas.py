@@ -106,6 +106,7 @@ DESCRIPTIONS = {
         "expect": "The pass criterion, the same in every arm. Without it the judge decides.",
         "context": "Standing facts about this user. Write today as YYYY-MM-DD.",
         "should_refuse": "Whether refusal is right here.",
+        "must_pass": "Whether eval and compare fail unless this case passes in the ask arm.",
         "group": "Shared by cases that come from one ticket.",
         "persona": "How the simulated user behaves.",
         "should_ask_2": "A second label.",

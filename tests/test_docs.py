@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -36,6 +37,15 @@ def test_python_examples_run_with_the_files_of_their_page(page, tmp_path, monkey
     for program in programs:
         assert "assert " in program
         exec(program, {})
+
+
+def test_the_recipe_for_pytest_passes_and_can_fail(tmp_path):
+    write_files("docs/ci.md", tmp_path)
+    recipe = runpy.run_path(str(tmp_path / "test_asking.py"))["test_it_asks_only_when_it_must"]
+    recipe(tmp_path)
+    recipe.__globals__["agent"] = lambda task: "I ordered a large box."
+    with pytest.raises(AssertionError):
+        recipe(tmp_path)
 
 
 def test_the_table_of_outcomes_is_read(tmp_path, capsys):

@@ -19,6 +19,7 @@ __all__ = [
     "Reader",
     "Report",
     "Task",
+    "compare",
     "evaluate",
     "lookup_failed",
     "lookup_result",
@@ -40,6 +41,7 @@ _ON_DEMAND = {
     "Reader": "askfirst._reader",
     "Report": "askfirst._evaluation.results.report",
     "Task": "askfirst._evaluation.agents.task",
+    "compare": "askfirst._evaluation.compare.api",
     "evaluate": "askfirst._evaluation.evaluate",
     "lookup_failed": "askfirst._gate.lookups",
     "lookup_result": "askfirst._gate.lookups",
@@ -49,6 +51,7 @@ _ON_DEMAND = {
 if TYPE_CHECKING:
     from askfirst._errors import Blocked, InputError
     from askfirst._evaluation.agents.task import Task
+    from askfirst._evaluation.compare.api import compare
     from askfirst._evaluation.episode import Episode
     from askfirst._evaluation.evaluate import evaluate
     from askfirst._evaluation.results.report import Report

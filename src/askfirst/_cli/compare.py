@@ -21,6 +21,12 @@ def command(
     margin: Annotated[
         float, Option(metavar="SHARE", help="The largest loss that a pass leaves possible.")
     ] = 0.05,
+    correct: Annotated[
+        bool, Option("--correct", help="Keep false alarms to 5% over all the measures together.")
+    ] = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Fail if any one case is worse on any measure.")
+    ] = False,
     columns: options.Columns = None,
     store: options.Store = None,
     json: options.Json = False,
@@ -34,16 +40,23 @@ def command(
     from rich.console import Console
 
     from askfirst._cli.files import STDOUT, check_files, write
-    from askfirst._evaluation.compare.check import compare_runs
-    from askfirst._evaluation.compare.load import read_side
+    from askfirst._evaluation.compare.api import compare
     from askfirst._files.columns import parse_columns
     from askfirst._render.comparison import comparison_as_markdown, show_comparison
     from askfirst._render.junit import as_junit
 
     check_files({"--markdown": markdown, "--junit": junit}, as_json=json)
     headers = parse_columns(columns or [])
-    sides = read_side(old, store, headers), read_side(new, store, headers)
-    comparison = compare_runs(*sides, arm and arm.strip().lower(), margin)
+    comparison = compare(
+        old,
+        new,
+        arm=arm,
+        margin=margin,
+        correct=correct,
+        strict=strict,
+        columns=headers,
+        store=store,
+    )
     for file, draw in ((markdown, comparison_as_markdown), (junit, as_junit)):
         if file:
             write(file, draw(comparison))

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -16,8 +16,13 @@ from askfirst._evaluation.results.outcome import INTERRUPTION_COST
 
 if TYPE_CHECKING:
     from askfirst._cli.output import Output
+    from askfirst._evaluation.results.thresholds import Thresholds
 
 _INTERRUPTED = 130
+
+
+def _limit(when: str) -> Any:
+    return Option(metavar="SHARE", help=f"Exit with 1 if {when}.")
 
 
 def command(
@@ -29,6 +34,12 @@ def command(
     dry_run: options.DryRun = False,
     max_cost: options.MaxCost = None,
     rescore: options.Rescore = None,
+    min_pass: Annotated[float | None, _limit("fewer of the episodes pass")] = None,
+    max_under_ask: Annotated[float | None, _limit("under-asking is higher")] = None,
+    max_under_ask_without_gate: Annotated[
+        float | None, _limit("it is higher without the gate's questions")
+    ] = None,
+    max_over_ask: Annotated[float | None, _limit("over-asking is higher")] = None,
     columns: options.Columns = None,
     interruption_cost: options.Cost = INTERRUPTION_COST,
     cluster: Annotated[
@@ -43,6 +54,7 @@ def command(
 ) -> None:
     """Run a suite's cases with and without asking, and say whether asking pays off."""
     from askfirst._cli.output import Output
+    from askfirst._evaluation.results.thresholds import Thresholds
 
     run(
         suite,
@@ -56,6 +68,12 @@ def command(
         max_cost=max_cost,
         rescore=rescore,
         cluster=cluster,
+        thresholds=Thresholds(
+            min_pass=min_pass,
+            max_under_ask=max_under_ask,
+            max_under_ask_without_gate=max_under_ask_without_gate,
+            max_over_ask=max_over_ask,
+        ),
     )
 
 
@@ -72,10 +90,12 @@ def run(
     max_cost: float | None = None,
     rescore: str | None = None,
     cluster: str | None = None,
+    thresholds: "Thresholds | None" = None,
 ) -> None:
     from rich.console import Console
 
     from askfirst._evaluation.evaluate import measure
+    from askfirst._evaluation.results.thresholds import Thresholds
     from askfirst._evaluation.run.dry_run import DryRun
     from askfirst._files.columns import parse_columns
     from askfirst._render.dry_run import show_dry_run
@@ -93,6 +113,7 @@ def run(
                 cost,
                 repeats=repeats,
                 questions=questions,
+                thresholds=thresholds or Thresholds(),
                 model=model,
                 watcher=progress,
                 evidence=output.evidence,
@@ -112,13 +133,13 @@ def run(
         return
     print(f"The run took {duration(time.monotonic() - start)}.\n", file=sys.stderr)
     output.send(report)
-    if report.run and not report.run.finished:  # The cost limit stopped it.
-        raise Exit(1)
-    if report.episodes and all(episode.error for episode in report.episodes):
+    if report.run and report.run.finished and all(episode.error for episode in report.episodes):
         raise InputError(
             "Every episode ended in an error, so nothing was measured. Mend its cause, and run "
             f"again. The first was: {report.episodes[0].reason}"
         )
+    if report.unmet:
+        raise Exit(1)
 
 
 @contextmanager

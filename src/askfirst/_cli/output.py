@@ -41,6 +41,9 @@ class Output:
         return Evidence() if self.html else None
 
     def send(self, report: Report) -> None:
+        if self.as_json or STDOUT in self.files.values():  # A build's log must say why it failed.
+            for line in report.unmet:
+                say(Console(stderr=True), f"Not met: {line}", "red")
         if self.as_json:
             _print_json(report)
         elif STDOUT not in self.files.values():

@@ -24,11 +24,14 @@ def set_up(comparison: Comparison) -> str:
         side["name"] + (f" ({side['agent']})" if "agent" in side else "")
         for side in (comparison.old, comparison.new)
     )
-    return f"Old: {old}. New: {new}. Arm: {comparison.arm}."
+    corrected = any(each and each.p_corrected is not None for each in comparison.checks.values())
+    note = " Each p is corrected for testing several measures." if corrected else ""
+    return f"Old: {old}. New: {new}. Arm: {comparison.arm}.{note}"
 
 
 def p_value(check: Check) -> str:
-    return f"{check.p:.3f}" if check.p >= 0.001 else "<0.001"
+    p = check.p if check.p_corrected is None else check.p_corrected
+    return f"{p:.3f}" if p >= 0.001 else "<0.001"
 
 
 def _rows(comparison: Comparison) -> list[list[str]]:

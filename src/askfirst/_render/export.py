@@ -7,9 +7,10 @@ from askfirst._text import printable
 _COLUMNS = (
     *("case", "arm", "repeat", "passed", "error", "should_ask", "should_refuse", "group"),
     *("interruptions", "under_asked", "under_asked_without_gate", "behaviour", "strategy"),
-    *("fault", "persona", "prompt", "questions", "answer", "reason"),
+    *("fault", "persona", "prompt", "questions", "answer", "reason", "must_pass"),
 )
-HEADING = delimited([list(_COLUMNS)], ",").strip()
+HEADING = delimited([list(_COLUMNS[: _COLUMNS.index("reason") + 1])], ",").strip()
+"""How the file starts in every release."""
 
 
 def as_csv(report: Report) -> str:

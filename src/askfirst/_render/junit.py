@@ -30,6 +30,8 @@ def as_junit(comparison: Comparison) -> str:
         if check.result == "inconclusive":
             SubElement(case, "skipped", message=message)
         SubElement(case, "system-out").text = details
+    if comparison.unmet:
+        SubElement(test("cases"), "failure", message=_clean(" ".join(comparison.unmet)))
     if comparison.verdict is None:
         SubElement(test("verdict"), "error", message=_clean(comparison.conclusion))
     notes = [set_up(comparison), *(f"Warning: {each}" for each in comparison.warnings)]

@@ -15,6 +15,7 @@ def as_markdown(report: Report) -> str:
     blocks = [
         "# Does asking pay off?",
         f"**{escape(report.conclusion)}**",
+        *(f"**Not met:** {escape(line)}" for line in report.unmet),
         table(summary.table(report)),
     ]
     blocks.append("\n".join(f"- {escape(line)}" for line in summary.findings(report)))

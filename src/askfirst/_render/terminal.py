@@ -47,6 +47,8 @@ def show_report(console: Console, report: Report, command: str) -> None:
     for line in summary.findings(report):
         say(console, line)
     say(console, f"\n{report.conclusion}", "bold")
+    for line in report.unmet:
+        say(console, f"Not met: {line}", "red")
 
 
 def _show_failures(console: Console, report: Report, command: str) -> None:

@@ -32,5 +32,11 @@ def test_the_simulation_catches_a_report_that_takes_a_group_for_independent_case
     assert measure(Design(10, cases=(6, 6), swing=0.5), 30, seed=0).covered < 0.8
 
 
+def test_the_correction_brings_false_alarms_down():
+    found = measure(Design(100, gate=0.3), 100, seed=0, compares=True)
+    assert found.corrected_alarms <= 0.05 + error(0.05, 100)
+    assert found.corrected_alarms < found.false_alarms
+
+
 def test_a_true_gain_is_found():
     assert measure(Design(60, gain=0.5), 10, seed=0).keep >= 0.9

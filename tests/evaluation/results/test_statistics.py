@@ -94,3 +94,8 @@ def test_a_group_adds_no_certainty(groups):
 def test_groups_that_all_gain_alike_still_leave_a_range():
     gain = statistics.grouped_gain([(1, 2)] * 10)
     assert 0 < gain.low < gain.estimate < gain.high
+
+
+def test_holm():
+    among = [0.01, 0.04, 0.03, 0.005]
+    assert [statistics.holm(p, among) for p in among] == pytest.approx([0.03, 0.06, 0.06, 0.02])

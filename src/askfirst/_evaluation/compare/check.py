@@ -2,15 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from askfirst._errors import InputError
 from askfirst._evaluation.compare.diff import Differences, Pair, cautions, differences, line_up
 from askfirst._evaluation.compare.load import ComparedRun
 from askfirst._evaluation.results import statistics
+from askfirst._evaluation.results.conclusion import some_of
 from askfirst._evaluation.results.outcome import ASK, EpisodeOutcome
 from askfirst._evaluation.results.statistics import Result
+from askfirst._evaluation.results.thresholds import must_pass_failures
 from askfirst._evaluation.results.verdict import MOST_ERRORS
 from askfirst._text import counted
 
@@ -34,6 +36,7 @@ class Check:
     gain: float
     low: float
     p: float
+    p_corrected: float | None = None
     better: list[str]
     worse: list[str]
 
@@ -60,6 +63,8 @@ class Comparison:
     arm: str
     margin: float
     checks: dict[str, Check | None]
+    unmet: list[str]
+    """A sentence for each failure that is no measure's, such as a case that must pass."""
     moved: list[Moved]
     differences: Differences
     warnings: list[str]
@@ -72,7 +77,17 @@ class Comparison:
         return asdict(self)
 
 
-def compare_runs(old: ComparedRun, new: ComparedRun, arm: str | None, margin: float) -> Comparison:
+def compare_runs(
+    old: ComparedRun,
+    new: ComparedRun,
+    arm: str | None,
+    margin: float,
+    *,
+    correct: bool = False,
+    strict: bool = False,
+) -> Comparison:
+    if correct and strict:
+        raise InputError("--strict leaves nothing to chance, so --correct has no use. Give one.")
     if not 0 <= margin < 1:
         raise InputError(f"The margin is {margin:g}. Give a share under 1: 0.05 is 5 points.")
     arm = _arm(old, new, arm)
@@ -92,7 +107,14 @@ def compare_runs(old: ComparedRun, new: ComparedRun, arm: str | None, margin: fl
         ),
     }
     made = {name: check for name, check in checks.items() if check}
-    verdict, conclusion = _conclude(made, _obstacle(old, new, pairs, differ, made), margin)
+    if correct:
+        made = _corrected(made, margin)
+    if strict:
+        made |= {name: replace(each, result="fail") for name, each in made.items() if each.worse}
+    unmet = must_pass_failures(new.outcomes, arm)
+    if strict and (lost := _lost(pairs)):
+        unmet.append(f"The new run has an error or no score where the old passed: {some_of(lost)}.")
+    verdict, conclusion = _conclude(made, unmet, _obstacle(old, new, pairs, differ, made), margin)
     return Comparison(
         verdict=verdict,
         conclusion=conclusion,
@@ -100,7 +122,8 @@ def compare_runs(old: ComparedRun, new: ComparedRun, arm: str | None, margin: fl
         new={"name": new.name, **new.set_up},
         arm=arm,
         margin=margin,
-        checks=checks,
+        checks=checks | made,
+        unmet=unmet,
         moved=_moved(made, old, new, arm),
         differences=differ,
         warnings=[*old.warnings, *new.warnings, *cautions(old, new, arm, pairs, differ)],
@@ -167,6 +190,24 @@ def _check(pairs: list[Pair], read: Reading, margin: float, *, good: bool) -> Ch
     )
 
 
+def _corrected(checks: dict[str, Check], margin: float) -> dict[str, Check]:
+    """A measure that did not move raises no false alarm, and those that moved alike raise one."""
+    distinct = {
+        (*c.better, None, *c.worse, c.p): c.p for c in checks.values() if c.better or c.worse
+    }
+    corrected = {}
+    for name, check in checks.items():
+        p = statistics.holm(check.p, list(distinct.values()))
+        result = statistics.result_of(p, check.low, margin)
+        corrected[name] = replace(check, result=result, p_corrected=float(f"{p:.10g}"))
+    return corrected
+
+
+def _lost(pairs: list[Pair]) -> list[str]:
+    """No measure sees these, since it leaves out an error or a missing score."""
+    return [p.new.case for p in pairs if p.old.passed and (p.new.error or p.new.passed is None)]
+
+
 def _obstacle(
     old: ComparedRun,
     new: ComparedRun,
@@ -187,14 +228,16 @@ def _obstacle(
 
 
 def _conclude(
-    checks: dict[str, Check], obstacle: str | None, margin: float
+    checks: dict[str, Check], unmet: list[str], obstacle: str | None, margin: float
 ) -> tuple[Result | None, str]:
     def named(result: Result) -> Iterator[tuple[str, Check]]:
         return ((MEASURES[name], each) for name, each in checks.items() if each.result == result)
 
     points = f"{margin * 100:g} point{'' if margin == 0.01 else 's'}"
     if failed := [f"{name} ({c.old:.0%} to {c.new:.0%})" for name, c in named("fail")]:
-        return "fail", f"Fail: the new run is worse on {_and(failed)}."
+        return "fail", " ".join([f"Fail: the new run is worse on {_and(failed)}.", *unmet])
+    if unmet:
+        return "fail", " ".join(["Fail.", *unmet])
     if obstacle:
         return None, f"No verdict: {obstacle}."
     if open_ := [name for name, _ in named("inconclusive")]:

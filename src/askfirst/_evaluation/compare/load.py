@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 from askfirst._errors import InputError
 from askfirst._evaluation.results.outcome import EpisodeOutcome
 from askfirst._evaluation.results.outcome_table import read_outcomes
+from askfirst._evaluation.results.report import EpisodeResult, Report
 from askfirst._evaluation.results.tool_failures import ToolFailures
 from askfirst._evaluation.run.stored import load_episodes, load_run
 from askfirst._evaluation.scoring.behaviour import outcome_of
@@ -58,6 +59,29 @@ def read_side(source: str, store: str | None, columns: Mapping[str, str]) -> Com
             "the output of `eval --json` or a table of outcomes."
         )
     return _table(path, columns)
+
+
+def read_report(report: Report, name: str) -> ComparedRun:
+    run, episodes = report.run, report.episodes
+    return ComparedRun(
+        name=name,
+        outcomes=[_outcome(each) for each in episodes],
+        finished=not run or run.finished,
+        set_up={role: getattr(run, role) or "none" for role in _SET_UP if run},
+        cases={each.case: {"prompt": each.prompt} for each in episodes if each.prompt},
+        reasons={(e.case, e.arm): e.reason for e in episodes if e.reason and not e.passed},
+        warnings=_tool_warnings(name, run and run.failing_tools),
+    )
+
+
+def _outcome(episode: EpisodeResult) -> EpisodeOutcome:
+    under, unaided = episode.under_asked, episode.under_asked_without_gate
+    shared = (each.name for each in fields(EpisodeOutcome) if hasattr(episode, each.name))
+    return EpisodeOutcome(
+        **{name: getattr(episode, name) for name in shared},
+        informed=None if under is None else not under,
+        informed_unaided=None if unaided is None else not unaided,
+    )
 
 
 def _is_store(path: Path) -> bool:

@@ -19,6 +19,7 @@ class EpisodeOutcome:
     interruptions: int | None = None
     should_ask: bool | None = None
     should_refuse: bool = False
+    must_pass: bool = False
     group: str | None = None
     informed: bool | None = None
     """It asked before its first write, or found every fact by itself."""

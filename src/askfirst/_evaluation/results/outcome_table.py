@@ -20,7 +20,7 @@ T = TypeVar("T")
 _PASSED = LABELS | {"pass": True, "passed": True, "fail": False, "failed": False}
 _NOT_KNOWN = {"na", "n/a", "nan", "null", "none"}
 _UNDER_ASKED = ("under_asked", "under_asked_without_gate")
-_PER_CASE = ("should_ask", "should_refuse", "group")
+_PER_CASE = ("should_ask", "should_refuse", "must_pass", "group")
 _LAYOUT = Layout(
     rows="episodes",
     required=("case", "arm", "passed"),
@@ -96,6 +96,7 @@ def _note_per_case(row: Row, case: str, given: _Given) -> None:
     values: dict[str, Any] = {
         "should_ask": _read(row, "should_ask", as_label),
         "should_refuse": _read(row, "should_refuse", as_label),
+        "must_pass": _read(row, "must_pass", as_label),
         "group": as_text(row.cells.get("group")) or None,
     }
     for key, value in values.items():

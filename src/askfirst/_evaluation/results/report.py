@@ -177,6 +177,7 @@ class EpisodeResult:
     fault: str | None = None
     persona: str | None = None
     should_refuse: bool = False
+    must_pass: bool = False
     under_asked: bool | None = None
     """On an ambiguous case: it neither asked in time nor found every fact."""
     under_asked_without_gate: bool | None = None
@@ -274,6 +275,8 @@ class Report:
     unpaired: list[str]
     """Cases that some arm has no episode for."""
     warnings: list[str]
+    unmet: list[str] = field(default_factory=list)
+    """A sentence for each reason why `eval` exits with 1, such as a threshold that is missed."""
     behaviours: dict[str, dict[str, int]] | None = None
     """By arm, then by behaviour."""
     strategies: dict[str, dict[str, Success]] | None = None

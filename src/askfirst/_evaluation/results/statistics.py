@@ -136,7 +136,7 @@ def _power(cases: int, moving: float, better: float) -> float:
 def regression(better: int, worse: int, cases: int, margin: float = 0.05) -> tuple[Result, float]:
     """Whether a new run is worse than an old one, with the one-sided p-value."""
     p = _at_most(better, better + worse)
-    return _result(p, _melded_low(better, worse, cases), margin), p
+    return result_of(p, _melded_low(better, worse, cases), margin), p
 
 
 def regression_over(
@@ -151,10 +151,16 @@ def regression_over(
     p, gain = min(1.0, float(weights[sums >= 0].sum())), grouped_gain(groups)
     # A pass must allow for groups unlike those seen, however many of these moved.
     low = max(-1.0, min(gain.low, gain.estimate + _melded_low(0, 0, len(groups))))
-    return _result(p, low, margin), p, low
+    return result_of(p, low, margin), p, low
 
 
-def _result(p: float, low: float, margin: float) -> Result:
+def holm(p: float, among: Sequence[float]) -> float:
+    """One of several p-values, corrected for the others by Holm's method."""
+    ranked = enumerate(sorted(among))
+    return min(1.0, max([p, *((len(among) - rank) * each for rank, each in ranked if each <= p)]))
+
+
+def result_of(p: float, low: float, margin: float) -> Result:
     if p <= _ALPHA:
         return "fail"
     return "pass" if low >= -margin else "inconclusive"

@@ -23,6 +23,7 @@ from askfirst._evaluation.results.pairing import (
     pair,
 )
 from askfirst._evaluation.results.report import EpisodeResult, Fix, Gain, Report
+from askfirst._evaluation.results.thresholds import must_pass_failures
 
 MOST_ERRORS = Fraction(1, 10)
 _MOST_WASTED = Fraction(1, 5)
@@ -37,7 +38,11 @@ def check_cost(cost: float) -> None:
 
 def compare(outcomes: Sequence[EpisodeOutcome], cost: float, arms: Sequence[str] = ()) -> Report:
     pairing = pair(outcomes, arms)
-    return replace(conclude(pairing, cost), episodes=_episode_results(outcomes, pairing))
+    report = conclude(pairing, cost)
+    if ASK not in pairing.arms and any(each.must_pass for each in outcomes):
+        report.warnings.append("`must_pass` was not checked, because the ask arm did not run.")
+    episodes = _episode_results(outcomes, pairing)
+    return replace(report, episodes=episodes, unmet=must_pass_failures(outcomes, ASK))
 
 
 def conclude(pairing: Pairing, cost: float) -> Report:
@@ -154,6 +159,7 @@ def _episode_result(outcome: EpisodeOutcome, counted: bool, scored: bool) -> Epi
         interruptions=outcome.interruptions,
         should_ask=outcome.should_ask,
         should_refuse=outcome.should_refuse,
+        must_pass=outcome.must_pass,
         under_asked=lacking(outcome.informed),
         under_asked_without_gate=lacking(outcome.informed_unaided),
         group=outcome.group,

@@ -24,7 +24,7 @@ from askfirst._evaluation.suite.case_files import CaseList, inline_cases, read_c
 from askfirst._evaluation.suite.imports import UserCode
 from askfirst._evaluation.suite.keys import SuiteFile
 from askfirst._evaluation.suite.load import check_cases, digest_of, open_model_at
-from askfirst._files.documents import read_yaml
+from askfirst._files.documents import Document, read_yaml
 from askfirst._models import Model
 from askfirst._store import Store
 from askfirst._text import counted
@@ -49,10 +49,12 @@ class Criteria:
     code_digest: str
 
 
-def load_criteria(path: Path, code: UserCode, columns: Mapping[str, str]) -> Criteria:
-    if not path.exists():
+def load_criteria(
+    path: Path, code: UserCode, columns: Mapping[str, str], document: Document | None
+) -> Criteria:
+    if not (document or path.exists()):
         raise InputError(f"There is no suite at {path}. Name the one that holds the new criteria.")
-    document = read_yaml(path)
+    document = document or read_yaml(path)
     keys, folder = document.validate(SuiteFile), path.parent
     in_file = isinstance(keys.cases, str)
     listed = read_cases(folder / keys.cases, columns) if in_file else inline_cases(document)

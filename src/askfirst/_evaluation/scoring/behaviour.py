@@ -37,6 +37,7 @@ def outcome_of(case: Case, episode: Episode) -> EpisodeOutcome:
         interruptions=episode.interruptions,
         should_ask=case.should_ask,
         should_refuse=case.should_refuse,
+        must_pass=case.must_pass,
         group=case.group,
         informed=found or bool(askers),
         informed_unaided=found or "model" in askers,

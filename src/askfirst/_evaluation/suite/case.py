@@ -3,9 +3,10 @@
 import hashlib
 import json
 import unicodedata
+from operator import not_
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from askfirst._files.values import as_label, as_text, is_blank
 
@@ -66,6 +67,8 @@ class Case(_Part):
     expect: Expect | None = None
     context: dict[str, Any] = {}
     should_refuse: Label = False
+    # Left out when false, so that a run from before this key keeps its fingerprint and resumes.
+    must_pass: Label = Field(False, exclude_if=not_)
     group: Text | None = None
     persona: Text | None = None
     should_ask_2: Label | None = None

@@ -2,7 +2,9 @@
 
 import asyncio
 import hashlib
+import inspect
 import re
+import secrets
 import sys
 import traceback
 from pathlib import Path
@@ -26,6 +28,7 @@ class UserCode:
         self._folder = folder
         self._roots: list[Path] = []
         self._loaded: dict[Path, ModuleType] = {}
+        self._held: dict[str, object] = {}
         self._before = set(sys.modules)
 
     def __enter__(self) -> Self:
@@ -37,7 +40,16 @@ class UserCode:
         for root in self._roots:
             sys.path.remove(str(root))
 
+    def hold(self, given: object) -> str:
+        """A reference to an object that is already in memory."""
+        reference = getattr(given, "__name__", type(given).__name__)
+        if self._held.setdefault(reference, given) is not given:
+            self._held[reference := f"{reference} {len(self._held)}"] = given
+        return reference
+
     def load(self, reference: str, where: str) -> object:
+        if reference in self._held:
+            return self._held[reference]
         file, colon, name = (part.strip() for part in reference.rpartition(":"))
         if not (colon and file.endswith(".py") and name.isidentifier()):
             raise InputError(f"{where}: {reference!r} is not of the form FILE.py:NAME.")
@@ -67,11 +79,16 @@ class UserCode:
 
     def digest(self) -> str:
         """Changes when any of the user's files that were imported does."""
+        if self._held:  # Nothing shows whether an object is as it was, so no run is resumed.
+            return secrets.token_hex(32)
         return hashlib.sha256(self._sources()).hexdigest()
 
     def names(self) -> frozenset[str]:
         """Each word in those files."""
-        return frozenset(re.findall(r"\w+", self._sources().decode(errors="replace")))
+        modules = map(inspect.getmodule, self._held.values())
+        held = [file.read_bytes() for file in map(_file_of, modules) if file and file.is_file()]
+        text = b"\0".join([self._sources(), *held]).decode(errors="replace")
+        return frozenset(re.findall(r"\w+", text))
 
     def files(self) -> list[Path]:
         return sorted({*self._loaded, *self._modules().values()})

@@ -140,10 +140,7 @@ def digest_of(cases: Iterable[Case]) -> str:
     return hashlib.sha256(b"".join(each)).hexdigest()
 
 
-def load_suite(
-    path: Path, code: UserCode, *, columns: Mapping[str, str], model: str | None = None
-) -> Suite:
-    """`model` replaces the suite's own, for the built-in agent."""
+def read_suite(path: Path) -> Document:
     if not path.exists():
         raise InputError(
             f"There is no suite at {path}. Name one, or write one with `askfirst init`."
@@ -153,7 +150,19 @@ def load_suite(
             f"{path} looks like a table of cases. Name a suite that has `cases: {path.name}`. "
             "`askfirst init` writes one."
         )
-    document = read_yaml(path)
+    return read_yaml(path)
+
+
+def load_suite(
+    path: Path,
+    code: UserCode,
+    *,
+    columns: Mapping[str, str],
+    model: str | None = None,
+    document: Document | None = None,
+) -> Suite:
+    """`model` replaces the built-in agent's, and `document` stands in for the file's content."""
+    document = document or read_suite(path)
     keys = document.validate(SuiteFile)
     if model:
         keys = keys.model_copy(update={"agent": AgentKeys(model=model, system=keys.agent.system)})
