@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from math import isclose, prod, sqrt
 from typing import Literal
 
@@ -39,6 +40,7 @@ def _at_most(count: int, tosses: int) -> float:
     return float(special.bdtr(count, tosses, 0.5)) if tosses else 1.0
 
 
+@lru_cache(4096)
 def _melded_low(better: int, worse: int, cases: int) -> float:
     """The 2.5% quantile of T·(2B - 1), by integrating T's distribution over B's quantiles."""
     moved = better + worse
