@@ -128,6 +128,23 @@ def test_jaegers_json(project):
     assert guesses(done) == [GUESS]
 
 
+def test_a_run_that_lists_its_calls_beside_their_own_spans_has_each_once(project):
+    def span(kind, start, end, **attributes):
+        given = {"openinference.span.kind": kind, **attributes}
+        return {"trace_id": "t", "start_time": start, "end_time": end, "attributes": given}
+
+    calls = [("get_customer", {"name": "Sam Patel"}, FOUND), ("process_refund", REFUND, "Done.")]
+    said = {"input.value": REQUEST, "llm.output_messages.2.message.content.0": "Which email?"}
+    tools = []
+    for number, (name, args, result) in enumerate(calls):
+        call = f"llm.output_messages.{number}.message.tool_calls.0.tool_call.function"
+        said |= {f"{call}.name": name, f"{call}.arguments": json.dumps(args)}
+        given = {"tool.name": name, "input.value": args, "output.value": result}
+        tools.append(span("TOOL", 2 + 2 * number, 3 + 2 * number, **given))
+    done = audit(project, lines([span("AGENT", 1, 9, **said), *tools]))
+    assert all(each in done.out for each in ("2 tool calls", "one of 2", "only afterwards"))
+
+
 def hidden(value):
     attributes = {
         "openinference.span.kind": "LLM",
@@ -151,6 +168,7 @@ def hidden(value):
         ),
         ([{"run_type": "llm", "id": "1", "inputs": {}, "outputs": {}}], "capture"),
         (hidden("__REDACTED__"), "capture"),
+        ([OBSERVATIONS[0], observation("2", "GENERATION", user("And?"), "No.", 2)], "no result"),
         ([{"trace_id": "t", "attributes": {"gen_ai.tool.name": "process_refund"}}], "capture"),
         ([json.loads(line(user("Hi.") + agent("Hello."))), {"a": 1}, {"a": 2}], "not be read"),
     ],

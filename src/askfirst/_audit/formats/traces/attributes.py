@@ -107,12 +107,18 @@ def _listed(values: Json, older: str, side: str) -> list[list[Json]]:
     """The messages that OpenLLMetry and OpenInference spell out, as OpenAI's chat messages."""
     role = "user" if side == "input" else "assistant"
     return [
-        [_message({"role": role} | each) for each in _numbered(values, prefix, inner)]
+        [
+            one
+            for each in _numbered(values, prefix, inner)
+            for one in _messages({"role": role} | each)
+        ]
         for prefix, inner in [(f"gen_ai.{older}.", ""), (f"llm.{side}_messages.", "message.")]
     ]
 
 
-def _message(fields: Json) -> Json:
+def _messages(fields: Json) -> list[Json]:
+    if results := _numbered(fields, "function."):  # AutoGen has a turn's results in one message.
+        return [object_in(each.get("")) | {"role": "tool"} for each in results]
     calls = [
         {key.removeprefix("function."): value for key, value in each.items()}
         for each in _numbered(fields, "tool_calls.", "tool_call.")
@@ -121,9 +127,10 @@ def _message(fields: Json) -> Json:
         calls.append({"name": name, "arguments": fields.get("function_call_arguments_json")})
     parts = _numbered(fields, "contents.", "message_content.")
     texts = [each.get("text") for each in parts if each.get("type", "text") == "text"]
+    texts += [each.get("") for each in _numbered(fields, "content.")]
     content = "\n\n".join(map(str, present(fields.get("content")) or present(*texts)))
     role = "tool" if fields.get("tool_call_id") and not calls else fields["role"]
-    return fields | {"role": role, "content": content, "tool_calls": calls}
+    return [fields | {"role": role, "content": content, "tool_calls": calls}]
 
 
 def _tools(values: Json) -> list[Any]:

@@ -32,6 +32,10 @@ class _Use:
     """The model has been sent its result."""
 
 
+_Waiting = tuple[str, _Use | None, str]
+"""A call that has no result yet, between its logged id and its name."""
+
+
 class History:
     """One agent's side of a conversation. A subagent has its own, and shares the `entries`."""
 
@@ -98,7 +102,7 @@ class History:
     def _add(self, entries: list[LogEntry], old: int) -> None:
         """Leave out the first `old` steps, but take any result that is news."""
         seen: Counter[_Key] = Counter()
-        waiting: list[tuple[str, _Use | None, str]] = []
+        waiting: list[_Waiting] = []
         for entry in entries:
             if entry.role == "tool":
                 self._add_result(entry, self._answered(entry, waiting))
@@ -145,12 +149,12 @@ class History:
         if not is_brief:
             self.entries.append(entry)
 
-    def _answered(
-        self, result: LogEntry, waiting: list[tuple[str, _Use | None, str]]
-    ) -> _Use | None:
+    def _answered(self, result: LogEntry, waiting: list[_Waiting]) -> _Use | None:
         """The call of a result: by either of its ids, or else the first that fits and has none."""
         id, name = result.call_id, result.name
-        unshown = [(use.logged_id, use, use.call.name) for use in self._turn if not use.shown]
+        unshown: list[_Waiting] = [
+            (use.logged_id, use, use.call.name) for use in self._turn if not use.shown
+        ]
         listed = waiting or unshown
         named = [each for each in listed if name in ("", each[2])] or listed
         exact = [e for e in named if id and id in (e[0], e[1] and e[1].logged_id)]

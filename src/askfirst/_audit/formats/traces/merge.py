@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from askfirst._audit.content import day_of, unknown
 from askfirst._audit.formats import gemini
 from askfirst._audit.formats.traces.history import History
-from askfirst._audit.formats.traces.payloads import Exchange, exchange_of, request_in
+from askfirst._audit.formats.traces.payloads import Exchange, call_in, exchange_of, request_in
 from askfirst._audit.formats.traces.span import Span, decoded
-from askfirst._audit.transcript import Transcript, Unreadable
+from askfirst._audit.transcript import LogEntry, Transcript, Unreadable
 
+_Time = tuple[int, int]
+_NO_RESULTS = "a trace has no result of any call. Turn on the capture of tool results"
 _ONLY_THE_ENDS = (
     "a trace shows the request and the answer, and nothing of what ran between them. "
     "Export its child spans too"
@@ -41,8 +43,15 @@ def merged(format: str, rows: list[Span]) -> Transcript:
         tools=list(defined.values()),
         today=day_of(traces[0].spans[0].start),
         snapshot=not conversation,
-        unjudged=_ONLY_THE_ENDS if any(each.hides_calls for each in traces) else "",
+        unjudged=_ONLY_THE_ENDS if any(each.hides_calls for each in traces) else _lack(entries),
     )
+
+
+def _lack(entries: list[LogEntry]) -> str:
+    """The last call's result may simply not have come yet."""
+    turns = [each for each in entries if each.role in ("user", "assistant")]
+    went_on = any(a.calls and not b.calls for a, b in pairwise(turns))
+    return _NO_RESULTS if went_on and all(each.role != "tool" for each in entries) else ""
 
 
 def _distinct(rows: list[Span]) -> list[Span]:
@@ -125,7 +134,7 @@ class _Trace:
                     end = span.end
                     yield run
 
-    def steps(self, history: History) -> Iterator[tuple[tuple[int, int], Callable[[], None]]]:
+    def steps(self, history: History) -> Iterator[tuple[_Time, Callable[[], None]]]:
         """Each with its time. Of two at one time, a request is first and a run's answer last."""
         for each in self._tools:
             own = history.inside(self.tool_around(each))
@@ -139,7 +148,23 @@ class _Trace:
                 yield (span.start, 0), partial(own.add_exchange, one)
             else:
                 yield (span.start, 0), partial(own.add_sent, one.sent, span.trace)
-                yield (span.end, span.end + 1), partial(own.add_new, one.replied)
+                for time, entries in self._before_their_tools(one):
+                    yield time, partial(own.add_new, entries)
+
+    def _before_their_tools(self, run: Exchange) -> Iterator[tuple[_Time, list[LogEntry]]]:
+        """A run may list all that its model said, and only the tools' spans say when."""
+        unclaimed = [each for each in self._tools if each.start >= run.span.start]
+        start, held = run.span.start, []
+        for entry in run.replied:
+            held.append(entry)
+            for call in entry.calls:
+                named = [each for each in unclaimed if each.name == call.name]
+                if tool := next((e for e in named if call_in(e) == call), named and named[0]):
+                    unclaimed = [each for each in unclaimed if each is not tool]
+                    start = max(start, tool.start)
+                    yield (start, 1), held
+                    held = []
+        yield (run.span.end, run.span.end + 1), held
 
 
 def _shows_calls(exchange: Exchange) -> bool:

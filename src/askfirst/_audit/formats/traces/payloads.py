@@ -19,6 +19,8 @@ _REQUEST = (
 _ANSWER = ("output", "answer", "response", "result", "final_output", "content", "text")
 _SPEAKER = re.compile(r"^(system|user|human|assistant|ai|tool): ", re.I | re.M)
 _BLOCKS = re.compile(r'\[\s*\{\s*"(?:type|text|id|citations|tool_use_id|toolUse|toolResult)"')
+_RETOLD = ("tool-call", "tool-response")
+"""The roles under which smolagents tells the model in prose what its tools' spans hold."""
 _CUT_SHORT = re.compile(r'\s*(?:\[\s*)*\{\s*"')
 """JSON that is still text was cut at a limit on its length."""
 
@@ -129,13 +131,18 @@ def _replied(value: Any) -> list[LogEntry]:
     if value and isinstance(value, list) and all(isinstance(each, dict) for each in value):
         key = "tool_calls" if value[0].keys() & {"toolName", "function"} else "content"
         return _entries([{"role": "assistant", key: value}])
+    if isinstance(value, dict) and value.keys() >= {"messages", "tools"}:
+        return []  # A step that only prepares a request.
     if text := _text_in(value, (*_ANSWER, "generations", "choices", "completion")):
         return [LogEntry("assistant", text)]
     return [unknown("output", list(value)[:4])] if value and isinstance(value, dict) else []
 
 
 def _entries(messages: list[Any]) -> list[LogEntry]:
-    return entries_of([_with_blocks(each) for each in messages])
+    told = (
+        each for each in messages if not isinstance(each, dict) or each.get("role") not in _RETOLD
+    )
+    return entries_of([_with_blocks(each) for each in told])
 
 
 def _with_blocks(message: Any) -> Any:
@@ -164,7 +171,7 @@ def _text_in(value: Any, keys: tuple[str, ...], depth: int = 4) -> str:
 
 def call_in(span: Span) -> Call:
     """The arguments may be inside the tracer's own wrapping."""
-    args = next((decoded(each) for each in span.inputs), {})
+    args: Any = next((decoded(each) for each in span.inputs), {})
     if isinstance(args, dict) and args.get("type") == "tool_call":
         return call_of(span.name, args.get("args"), args.get("id"))
     if isinstance(args, dict) and ("kwargs" in args or args.keys() == {"input"}):
@@ -182,6 +189,8 @@ def results_in(span: Span) -> Iterator[LogEntry]:
         output = output["output"]
     elif isinstance(output, dict) and output.keys() - {"id"} == {"name", "response"}:
         output = output["response"]  # A part of one of Gemini's messages.
+    elif isinstance(output, dict) and output.keys() >= {"tool_name", "raw_output"}:
+        output = output["raw_output"]  # LlamaIndex's.
     fields: Json = output if isinstance(output, dict) else {}
     fields = object_in(first(fields, "kwargs", "data")) or fields
     if "tool_call_id" in fields and "content" in fields:  # One of LangChain's messages.
