@@ -103,6 +103,11 @@ def test_the_terminal_says_the_share_and_why(project, logged):
     assert project.cli("audit", "logs", "--fail-on", "round_cap").status == 0
 
 
+def test_the_page_shows_the_shares(project, logged):
+    audit(project, logged(logging.Formatter()), "--html", "page.html", policy=None)
+    assert "<td>4</td><td>2 (50%)</td>" in Path("page.html").read_text("utf-8")
+
+
 def test_a_record_that_is_cut_short_is_reported_beside_the_conversations(project, logged):
     text = logged(logging.Formatter()) + line() + "kind=ask rule=unstated_choice subj"
     summary = audit(project, text, "--json").json["summary"]

@@ -6,7 +6,7 @@ from typing import Any
 from askfirst._audit.summary import Summary
 from askfirst._drafting.claude_code import with_built_ins
 from askfirst._gate import WORDING
-from askfirst._render.audit import about_draft, gate_would, overview
+from askfirst._render.audit import about_draft, gate_would, overview, reasons_of, share_of
 from askfirst._render.audit_page.findings import findings_of
 from askfirst._render.frame import render
 
@@ -20,7 +20,8 @@ def as_page(summary: Summary) -> str:
         __name__,
         scripts=("conversation.js", "policy.js", "marks.js", "page.js"),
         summary=summary,
-        overview=list(overview(summary)),
+        overview=list(overview(summary)) if summary.speaking else [],
+        decisions=[(each, share_of(each), reasons_of(each)) for each in summary.decisions.tools],
         about_draft=about_draft(summary),
         gate_would=gate_would,
         names={rule: WORDING[rule].title for rule in summary.by_rule},
