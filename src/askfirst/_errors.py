@@ -30,3 +30,8 @@ def _folded(word: str) -> str:
 def describe(error: BaseException) -> str:
     """An exception in one line, with no traceback."""
     return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
+
+
+def first_error(error: BaseException) -> BaseException:
+    """The first exception inside any groups around it."""
+    return first_error(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

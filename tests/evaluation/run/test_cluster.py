@@ -2,20 +2,23 @@
 
 import io
 import json
+import signal
 import subprocess
 import sys
+import textwrap
 from base64 import b64decode
 from pathlib import Path
+from subprocess import PIPE
 from zipfile import ZipFile
 
 import psutil
 import pytest
 from model_server import Say
-from services import HOST, WORKERS_KEY, free_port
+from services import HOST, WORKERS_KEY, free_port, until
 from suites import ASKS, agent, ambiguous, by_turn, clear
 
 import askfirst
-from askfirst._evaluation.run.cluster import bundle, connection
+from askfirst._evaluation.run.cluster import bundle, connection, worker_pool
 
 CASES = [clear(f"c{n}", prompt=f"Gross revenue in week {n}?") for n in range(12)]
 SUITE = "{cases: ../cases.json, agent: {python: 'agent.py:run'}, concurrency: 3}"
@@ -87,6 +90,66 @@ def test_a_local_cluster_keeps_to_loopback_and_outlives_a_shard(project):
     assert {host for each in hosts for host in each} == {HOST}
     assert Path("died").exists()
     assert not any(map(psutil.pid_exists, shards))
+
+
+WAITS = agent("""
+    import os, pathlib
+    pathlib.Path({meeting!r}, str(os.getpid())).touch()
+    while len(os.listdir({meeting!r})) < 2:
+        await asyncio.sleep(0.02)
+    import own
+    return own.NAME + open("name.txt").read()
+""")
+
+
+@pytest.fixture
+def start(tmp_path, cluster):
+    """Starts a run in its own process and folder, whose agent waits until a second one runs."""
+    (meeting := tmp_path / "meeting").mkdir()
+    cluster.wait_for_workers()
+    started = []
+
+    def start(name):
+        (folder := tmp_path / name).mkdir()
+        suite = {"cases": CASES[:1], "agent": {"python": "agent.py:run"}, "concurrency": 1}
+        (folder / "askfirst.yaml").write_text(json.dumps(suite))
+        (folder / "agent.py").write_text(textwrap.dedent(WAITS).format(meeting=str(meeting)))
+        (folder / "own.py").write_text(f"NAME = {name!r}")
+        (folder / "name.txt").write_text(name)
+        command = [sys.executable, "-m", "askfirst", "eval", "--json", "--cluster", cluster.address]
+        started.append(subprocess.Popen(command, cwd=folder, stdout=PIPE, stderr=PIPE, text=True))
+        return started[-1]
+
+    start.shard = lambda: int(until(lambda: list(meeting.iterdir()))[0].name)
+    yield start
+    for run in started:
+        run.kill()
+        run.communicate()
+
+
+def test_two_runs_at_once_each_have_their_own_modules_and_folder(start):
+    for name, run in {name: start(name) for name in "ab"}.items():
+        episodes = json.loads(run.communicate(timeout=90)[0])["episodes"]
+        assert [each["answer"] for each in episodes] == [name * 2] * 2
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM], ids=["ctrl-c", "killed"])
+def test_a_shard_ends_with_its_run(start, ending):
+    run, shard = start("a"), start.shard()
+    run.send_signal(ending)
+    until(lambda: not psutil.pid_exists(shard), 30)
+    assert "Traceback" not in run.communicate(timeout=30)[1]
+
+
+def test_a_case_that_always_kills_its_shard_is_named_and_the_workers_live_on(
+    project, cluster, monkeypatch
+):
+    monkeypatch.setattr(worker_pool, "_ATTEMPTS", 2)
+    cluster.wait_for_workers()
+    project.suite(agent("import os; os._exit(1)"), CASES[:1], concurrency=1)
+    done = project.cli("eval", "--cluster", cluster.address)
+    assert (done.status, "died 2 times while it played case c0" in done.err) == (2, True)
+    assert [each.poll() for each in cluster.workers] == [None, None]
 
 
 def test_hidden_ignored_and_secret_files_are_not_sent(project, monkeypatch):

@@ -42,6 +42,9 @@ async def connected(address: str, most: int) -> AsyncIterator[Any]:
     from distributed import Client, LocalCluster
 
     async with AsyncExitStack() as stack:
+        log = logging.getLogger("distributed.client")
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)  # It logs a traceback for a scheduler that is lost.
         if address == LOCAL:
             stack.enter_context(dask.config.set(_BARE))
             # The shards are processes already. Dask's own would import the caller's script again.

@@ -1,84 +1,53 @@
-"""The task on a Dask worker. It starts a shard, and carries lines between it and two queues.
+"""The task on a Dask worker, which keeps a shard's process for as long as the run wants it.
 
-The shard is a process of its own, so that a suite has its own modules and working directory, and
-so that nothing that it leaves behind or breaks stays with a worker that other runs share.
+Dask runs every task in the worker's own process. There, two runs would share one working directory
+and one `tools.py`, and an agent that crashes would end the worker and everyone's work on it.
 """
 
-# Dask leaves these calls untyped.
-# mypy: disable-error-code="no-untyped-call"
-
 import os
+import pickle
 import signal
 import subprocess
 import sys
 from contextlib import suppress
-from queue import Empty, SimpleQueue
-from subprocess import PIPE
+from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Thread
-from typing import IO, Any
 
-from distributed import Client, Queue, get_worker, secede
+from distributed import Status, get_worker, secede
 
-BEAT = 2.0
-"""With nothing to say, each side sends an empty batch this often. `None` in a batch is the end."""
-SILENCE = 60.0
-_LAST_SECONDS = 10
-_SHARD = [sys.executable, "-P", "-m", "askfirst._evaluation.run.cluster.worker"]
+_SHARD = [sys.executable, "-P", "-m", "askfirst._evaluation.run.cluster.shard"]
+_POLL, _LAST_SECONDS = 0.2, 10
 
 
-def relay(inward: str, outward: str) -> None:
-    secede()  # It only waits, so the worker keeps its thread for other work.
+def keep_shard(inward: str, outward: str) -> str:
+    """Returns what the shard found wrong with the suite, if that is why it ended."""
     worker = get_worker()
-    client = Client(worker.scheduler.address, security=worker.security, set_as_default=False)
-    scratch = TemporaryDirectory(dir=worker.local_directory, ignore_cleanup_errors=True)
-    with client, scratch as folder:
-        inbox, outbox = Queue(inward, client), Queue(outward, client)
+    task = worker.state.tasks[worker.get_current_task()]
+    secede()  # type: ignore[no-untyped-call]  # The worker keeps its thread for other work.
+    with TemporaryDirectory(dir=worker.local_directory, ignore_cleanup_errors=True) as folder:
+        (fault := Path(folder, "fault").absolute()).touch()
+        (files := Path(folder, "files")).mkdir()
         # In a session of its own, so that Ctrl-C passes it by and what it starts can end with it.
         shard = subprocess.Popen(
-            _SHARD, cwd=folder, stdin=PIPE, stdout=PIPE, encoding="ascii", start_new_session=True
+            _SHARD, cwd=files, stdin=subprocess.PIPE, stdout=2, start_new_session=True
         )
-        lines = SimpleQueue[str | None]()
-        Thread(target=_feed, args=(inbox, shard), daemon=True).start()
-        Thread(target=_listen, args=(shard.stdout, lines), daemon=True).start()
+        assert shard.stdin
         try:
-            while None not in (batch := _batch(lines)) and shard.poll() is None:
-                outbox.put(batch)
-            outbox.put([*batch, *_batch(lines, wait=0), None])
-            inbox.put([None])
+            with suppress(BrokenPipeError), shard.stdin as pipe:  # Closing it stops the shard.
+                scheduler = worker.scheduler.address, worker.security
+                pickle.dump((*scheduler, inward, outward, fault), pipe)
+                pipe.flush()
+                # Dask marks a task whose client has gone, but cannot stop it.
+                while shard.poll() is None and task.state != "cancelled":
+                    if worker.status in (Status.closing, Status.closed):
+                        break
+                    with suppress(subprocess.TimeoutExpired):
+                        shard.wait(_POLL)
+            with suppress(subprocess.TimeoutExpired):
+                shard.wait(_LAST_SECONDS)
         finally:
             with suppress(OSError, AttributeError):  # The group may be empty. Windows has none.
                 os.killpg(shard.pid, signal.SIGKILL)
             shard.kill()
             shard.wait()
-            inbox.close()
-            outbox.close()
-
-
-def _feed(inbox: Any, shard: "subprocess.Popen[str]") -> None:
-    assert shard.stdin
-    # Whatever went wrong, the run is out of reach. The end of its input stops the shard.
-    with suppress(Exception), shard.stdin as pipe:
-        while None not in (batch := inbox.get(timeout=SILENCE)):
-            pipe.writelines(f"{line}\n" for line in batch)
-            pipe.flush()
-    with suppress(subprocess.TimeoutExpired):
-        shard.wait(_LAST_SECONDS)
-    shard.kill()
-
-
-def _listen(pipe: IO[str], lines: "SimpleQueue[str | None]") -> None:
-    with pipe:
-        for line in pipe:
-            if line.endswith("\n"):  # A shard that is killed may leave half of one.
-                lines.put(line)
-    lines.put(None)
-
-
-def _batch(lines: "SimpleQueue[str | None]", wait: float = BEAT) -> list[str | None]:
-    batch = []
-    with suppress(Empty):
-        batch.append(lines.get(timeout=wait))
-        while True:
-            batch.append(lines.get_nowait())
-    return batch
+        return fault.read_text("utf-8")

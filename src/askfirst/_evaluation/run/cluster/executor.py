@@ -14,7 +14,6 @@ from askfirst._evaluation.run.cluster.worker_pool import WorkerPool
 from askfirst._evaluation.run.executor import Executor, Job
 from askfirst._evaluation.suite.load import Suite
 from askfirst._store import Store
-from askfirst._store.encoding import encode
 
 
 @asynccontextmanager
@@ -49,8 +48,6 @@ async def on_cluster(
     async with (
         # A local model uses every core of its machine by itself.
         connected(address, each) as client,
-        WorkerPool(client, encode(set_up), store, most=at_once, each=each) as fleet,
+        WorkerPool(client, set_up, store, most=at_once, each=each).running() as pool,
     ):
-        yield Executor(
-            play=fleet.play, at_once=at_once, warnings=warnings + await fleet.assembled()
-        )
+        yield Executor(play=pool.play, at_once=at_once, warnings=warnings + await pool.assembled())
