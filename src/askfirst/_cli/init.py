@@ -29,9 +29,10 @@ def command(
     tools: Annotated[
         str | None,
         Option(
-            metavar="FILE.py:NAME|FILE.json",
-            help="Draft a policy for these tools: functions, or OpenAI, Anthropic or MCP "
-            "definitions.",
+            metavar="SOURCE",
+            help="Draft a policy for these tools. FILE.py:NAME names an agent, a toolset, a "
+            "FastMCP server or a list of tools. Or give FILE.json, or an MCP server's command or "
+            "URL.",
         ),
     ] = None,
     check: Annotated[
@@ -47,38 +48,53 @@ def command(
         _write(folder, {file.name: file.read_text("utf-8") for file in files})
         print(f"Run it with: {_eval(folder)}")
     elif check:
-        count = _check(check, _specs(tools))
+        count = _check(check, _specs(tools)[0])
         print(f"{check} fits the tools{', apart from the warnings' if count else ''}.")
     else:
         _draft(folder, tools)
 
 
-def _is_python(tools: str) -> bool:
-    return tools.rpartition(":")[0].strip().endswith(".py")
-
-
-def _specs(tools: str) -> "list[FullSpec]":
+def _specs(tools: str) -> "tuple[list[FullSpec], bool]":
+    """With whether a suite can run them by itself."""
     from askfirst._drafting.definitions import read_definitions
-    from askfirst._evaluation.suite.imports import python_tools
+    from askfirst._drafting.mcp_servers import is_server, read_server
 
+    file = tools.rpartition(":")[0].strip()
+    is_python = file.endswith(".py")
+    if is_server(tools) and not (is_python and os.path.lexists(file)):
+        return read_server(tools), False
+    if is_python:
+        from askfirst._evaluation.suite.imports import python_tools
+
+        return python_tools(tools)
+    if " " in tools and not (os.path.lexists(tools) or tools.endswith((".json", ".jsonl"))):
+        raise InputError(
+            f"--tools: there is no such file, and no program named {tools.split(' ')[0]}. "
+            "Check the name and the folder."
+        )
     if tools.endswith(".py"):
-        raise InputError(f"--tools: name the list of functions too, as in {tools}:TOOLS.")
-    return python_tools(tools) if _is_python(tools) else read_definitions(Path(tools))
+        raise InputError(
+            f"--tools: name the agent, the server or the list of tools too, as in {tools}:TOOLS."
+        )
+    return read_definitions(Path(tools)), False
 
 
 def _draft(folder: Path, tools: str) -> None:
     from askfirst._drafting.draft import draft_policy
+    from askfirst._drafting.mcp_servers import is_server
     from askfirst._evaluation.suite.scaffold import first_suite
 
-    path, specs = folder / "policy.yaml", _specs(tools)
-    checking = shlex.join(["askfirst", "init", "--tools", tools, "--check", str(path)])
+    path = folder / "policy.yaml"
+    named = "SERVER" if is_server(tools) else tools  # Its command or URL may hold a key.
+    checking = shlex.join(["askfirst", "init", "--tools", named, "--check", str(path)])
     if os.path.lexists(path):
         raise InputError(
             f"Nothing was written, since it would replace {path}. "
             f"Name a new folder, or check that policy with: {checking}"
         )
+    specs, is_plain = _specs(tools)
     draft, suite = draft_policy(specs), {}
-    if _is_python(tools):
+    if is_plain:
         file, _, name = tools.rpartition(":")
         relative = Path(os.path.relpath(Path(file).resolve(), folder.resolve())).as_posix()
         suite = first_suite(f"{relative}:{name}", draft.policy, specs)

@@ -1,5 +1,6 @@
 """Reading a JSON file of OpenAI, Anthropic or MCP tool definitions."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from askfirst._errors import InputError
 from askfirst._files.json_text import read_json
 from askfirst._files.limits import MAX_FIELDS_IN_ALL, MAX_TOOL_FIELDS, MAX_TOOLS
 from askfirst._files.problems import show
+from askfirst._language import name_words
 from askfirst._messages import FullSpec
 
 _CURE = "Give a list of OpenAI, Anthropic or MCP tool definitions, alone or under `tools`."
@@ -19,13 +21,21 @@ _OUTPUT = ("output_schema", "outputSchema")
 
 def read_definitions(path: Path) -> list[FullSpec]:
     text = read_json(path)
-    if len(entries := _entries(text.values)) > MAX_TOOLS:
-        raise InputError(f"{path} is over the limit of {MAX_TOOLS:,} tools. Split it.")
+    if not (specs := specs_of(_entries(text.values), str(path), text.line)):
+        raise InputError(f"{path} defines no tools. {_CURE}")
+    return specs
+
+
+def specs_of(
+    entries: Sequence[object], source: str, line_of: Callable[[Any], int | None] = lambda _: None
+) -> list[FullSpec]:
+    if len(entries) > MAX_TOOLS:
+        raise InputError(f"{source} is over the limit of {MAX_TOOLS:,} tools. Split it.")
     specs: dict[str, FullSpec] = {}
     fields = 0
     for number, entry in enumerate(entries, 1):
-        line = text.line(entry)
-        where = f"{path}, line {line}" if line else f"{path}, tool {number}"
+        line = line_of(entry)
+        where = f"{source}, line {line}" if line else f"{source}, tool {number}"
         if (spec := spec_of(entry, where)) is None:
             continue
         if specs.setdefault(spec.name, spec) is not spec:
@@ -33,8 +43,6 @@ def read_definitions(path: Path) -> list[FullSpec]:
         if (fields := fields + _count_fields(spec, where)) > MAX_FIELDS_IN_ALL:
             limit = f"the limit of {MAX_FIELDS_IN_ALL:,} fields"
             raise InputError(f"{where}: the tools up to here are over {limit}. Split the file.")
-    if not specs:
-        raise InputError(f"{path} defines no tools. {_CURE}")
     return list(specs.values())
 
 
@@ -66,19 +74,23 @@ def spec_of(entry: Any, where: str) -> FullSpec | None:
         return None  # The provider runs it, as with web_search, so it never meets the gate.
     if not isinstance(name, str) or not name:
         raise InputError(f"{where}: this tool has no `name`. {_CURE}")
-    hints = entry.get("annotations")
-    hints = hints if isinstance(hints, dict) else {}
-    read_only = hints.get("readOnlyHint")
-    if not isinstance(read_only, bool):
-        read_only = False if hints.get("destructiveHint") is True else None
     description = entry.get("description")
     return FullSpec(
         name,
         description if isinstance(description, str) else "",
         _schema(entry, _INPUT, where) or {},
         _schema(entry, _OUTPUT, where),
-        read_only,
+        read_only_in(entry.get("annotations")),
     )
+
+
+def read_only_in(annotations: object) -> bool | None:
+    """What MCP's hints say, whether spelt `readOnlyHint`, `read_only_hint` or `read_only`."""
+    given = annotations.items() if isinstance(annotations, dict) else ()
+    hints = {name_words(str(name)).removesuffix(" hint"): value for name, value in given}
+    if isinstance(read_only := hints.get("read only"), bool):
+        return read_only
+    return False if hints.get("destructive") is True else None
 
 
 def _schema(entry: dict[str, Any], keys: tuple[str, ...], where: str) -> dict[str, Any] | None:

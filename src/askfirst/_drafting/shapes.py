@@ -73,7 +73,15 @@ class Shape:
 
     @cached_property
     def required(self) -> set[str]:
-        return {str(name) for each in self._all("required") for name in _list(each)}
+        """A strict schema lists every field, and marks an optional one by a null or a default."""
+        listed = {str(name) for each in self._all("required") for name in _list(each)}
+        return listed - {name for name, each in self.fields.items() if each._is_optional}
+
+    @property
+    def _is_optional(self) -> bool:
+        members = [m for each in self._all("anyOf") for m in _list(each) if isinstance(m, Mapping)]
+        kinds = [*self._all("type"), *(each.get("type") for each in members)]
+        return bool(self._all("default")) or any("null" in (k, *_list(k)) for k in kinds)
 
     @cached_property
     def item(self) -> "Shape":

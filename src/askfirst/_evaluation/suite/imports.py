@@ -7,12 +7,14 @@ import re
 import secrets
 import sys
 import traceback
+from collections import Counter
 from pathlib import Path
 from types import ModuleType
 from typing import Self
 
+from askfirst._drafting.frameworks import NotATool, is_plain, tools_in
 from askfirst._errors import InputError, describe, nearest
-from askfirst._evaluation.agents.tools import Toolbox
+from askfirst._evaluation.agents.tools import Tool, Toolbox
 from askfirst._messages import FullSpec
 
 _PACKAGE = Path(__file__).parents[1]
@@ -145,6 +147,7 @@ def _is_library(file: Path) -> bool:
 
 
 _SECONDS = 60
+_SOURCES = "Name an agent, a toolset, an MCP server, or a list of tools or functions."
 
 
 async def open_tools(toolbox: Toolbox, reference: str | None, where: str, seconds: float) -> None:
@@ -160,26 +163,49 @@ async def open_tools(toolbox: Toolbox, reference: str | None, where: str, second
         ) from None
 
 
-def python_tools(reference: str) -> list[FullSpec]:
-    """The tools at FILE.py:NAME. No tool is called, and a context manager gets an empty context."""
-
-    async def described(toolbox: Toolbox) -> list[FullSpec]:
-        try:
-            await open_tools(toolbox, reference, "--tools, with an empty context", _SECONDS)
-            return toolbox.full_specs()
-        finally:
-            try:
-                await toolbox.close(hung=True)
-            except Exception as error:
-                raise InputError(
-                    f"--tools: {reference} fails to close: {describe(error)}. Mend its clean-up."
-                ) from None
-
+def python_tools(reference: str) -> tuple[list[FullSpec], bool]:
+    """The tools at FILE.py:NAME, and whether a suite can run them. No tool is called."""
     file = Path(reference.rpartition(":")[0])
     if not file.is_file():
         raise InputError(f"--tools: there is no file {file}. Check the name and the folder.")
     with UserCode(Path()) as code:
-        specs = asyncio.run(described(Toolbox(code.load(reference, "--tools"), {})))
+        plain = is_plain(source := code.load(reference, "--tools"))
+        specs = asyncio.run((_plain_tools if plain else _framework_tools)(source, reference))
     if not specs:
-        raise InputError(f"--tools: {reference} holds no tools. List the agent's functions there.")
-    return specs
+        raise InputError(f"--tools: {reference} holds no tools. {_SOURCES}")
+    for name, count in Counter(spec.name for spec in specs).most_common(1):
+        if count > 1:
+            raise InputError(f"--tools: two tools in {reference} are named {name}. Rename one.")
+    return specs, plain
+
+
+async def _plain_tools(source: object, reference: str) -> list[FullSpec]:
+    toolbox = Toolbox(source, {})
+    try:
+        await open_tools(toolbox, reference, "--tools, with an empty context", _SECONDS)
+        return toolbox.full_specs()
+    finally:
+        try:
+            await toolbox.close(hung=True)
+        except Exception as error:
+            raise InputError(
+                f"--tools: {reference} fails to close: {describe(error)}. Mend its clean-up."
+            ) from None
+
+
+async def _framework_tools(source: object, reference: str) -> list[FullSpec]:
+    try:
+        async with asyncio.timeout(_SECONDS):
+            found = [each async for each in tools_in(source)]
+    except NotATool as error:
+        raise InputError(
+            f"--tools: {error.args[0]!r:.80}, in {reference}, is not a tool. {_SOURCES}"
+        ) from None
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"--tools: {reference} fails to list its tools outside a run: {located(error)}. "
+            "Name a list of its tools or toolsets instead."
+        ) from None
+    return [each if isinstance(each, FullSpec) else Tool(each).full_spec for each in found]
