@@ -1,7 +1,7 @@
 """Checking a policy against the tools that it is meant to govern."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from askfirst._drafting import words
@@ -10,8 +10,12 @@ from askfirst._drafting.shapes import NoSuchField, Shape
 from askfirst._errors import nearest
 from askfirst._files.documents import Document
 from askfirst._files.problems import Loc, listed, refusal
+from askfirst._gate import UnexpectedShape, has_failed, read_page
 from askfirst._messages import ToolSpec
 from askfirst._policy import ASK_TOOLS, Finds, Policy, Precondition, effect_of, is_path, rules_for
+
+Samples = Mapping[str, Sequence[object]]
+"""Results from the logs, by tool."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +25,8 @@ class Problem:
     message: str
     certain: bool = False
     """Otherwise it may be deliberate."""
+    advice: bool = False
+    """It is the tool that should change, and not the policy."""
 
 
 def check_policy(
@@ -39,6 +45,25 @@ def check_policy(
         problems += _unruled_ids(policy, tool)
         problems += _single_matches(policy, tool)
     return problems
+
+
+def misfits(policy: Policy, samples: Samples) -> Iterator[Problem]:
+    """Each `finds` that can read none of its tool's logged results."""
+    for name, rules in policy.tools.items():
+        results = [each for each in samples.get(name, ()) if each and not has_failed(rules, each)]
+        for place, finds in enumerate(rules.finds if results else ()):
+            faults = [_misfit(finds, each) for each in results]
+            if all(faults):
+                message = f"no logged result of {name} fits: {faults[0]}. Mend the path."
+                yield Problem(("tools", name, "finds", place), message)
+
+
+def _misfit(finds: Finds, result: object) -> str:
+    try:
+        read_page(finds, (), {}, result)
+    except UnexpectedShape as fault:
+        return str(fault)
+    return ""
 
 
 def warnings_of(problems: Sequence[Problem], document: Document) -> list[str]:
@@ -189,13 +214,14 @@ def _single_matches(policy: Policy, tool: Profile) -> Iterator[Problem]:
                 "most, so a namesake would go unseen. Return every match, as "
                 "`askfirst.lookup_result(records)` does (`lookup_failed` is for a search that "
                 "fails), and add `records: matches, total: match_count` to its `finds`.",
+                advice=True,
             )
 
 
 def _gives_one(tool: Profile, finds: Finds) -> bool:
     if re.search(words.ONE_RESULT + r"(?! first)", tool.description.lower()):
         return True
-    whole = "@" in (finds.records or "@")
+    whole = "@" in (finds.records or "@") and list(tool.gives.fields) != ["result"]
     records = tool.gives if whole else _records(tool, finds)
     if records.kinds - {"string", "object"} or records.fields:
         wraps = not finds.id and whole and (_holds_list(records) or "matches" in records.fields)

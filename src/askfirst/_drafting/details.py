@@ -29,7 +29,7 @@ def detail(tool: Profile, parameter: Parameter, *, can_search: bool) -> Guess | 
         return Guess(loc, rule, reason, active=False) if writes and parameter.required else None
     if not parameter.required:
         return Guess(loc, rule, _OPTIONAL, active=False) if costly else None
-    if doubt := _doubt_about_stated(tool, parameter):
+    if doubt := doubt_about_repeats(tool, parameter) or _doubt_about_stated(tool, parameter):
         return Guess(loc, rule, doubt, active=False)
     if costly:
         return Guess(loc, rule | {"assume": False}, "required, and too costly to assume")
@@ -41,6 +41,14 @@ def detail(tool: Profile, parameter: Parameter, *, can_search: bool) -> Guess | 
     if parameter.is_a(words.DAYS):
         return Guess(loc, rule, 'required. For "tomorrow" to count, put `today` in the context')
     return Guess(loc, rule, "required, so the user must say it")
+
+
+def doubt_about_repeats(tool: Profile, parameter: Parameter) -> str:
+    """An edit that takes a list of objects takes the unchanged ones too."""
+    names_its_record = any(tool.takes_id_of(word) for word in tool.subject.split("_"))
+    if "[]." in parameter.path and tool.verb in words.EDITS and names_its_record:
+        return "an edit may repeat what the record holds, and a rule would ask for each value"
+    return ""
 
 
 def _doubt_about_stated(tool: Profile, parameter: Parameter) -> str:

@@ -5,16 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from askfirst._drafting import words
-from askfirst._drafting.details import detail, is_coded
+from askfirst._drafting.details import detail, doubt_about_repeats, is_coded
 from askfirst._drafting.guesses import Draft, Guess, is_key
-from askfirst._drafting.lookups import Finder, held_by, lookups, may_be_held
+from askfirst._drafting.lookups import Finder, held_by, looks_like_a_person, lookups, unseen
 from askfirst._drafting.preconditions import is_access_check, preconditions
-from askfirst._drafting.profile import Parameter, Profile, is_person, split
+from askfirst._drafting.profile import Parameter, Profile, entity_named, is_person, split
+from askfirst._drafting.shapes import step
 from askfirst._messages import ToolSpec
+from askfirst._policy import is_path
 
 _USUALLY_PRIVATE = ["email", "phone", "address"]
 _USUALLY_DESCRIBING = "item || product || title || subject || name || items[].name"
 _OF_A_PAYMENT = ["source || type", "brand", "last_four || last4"]
+_IF_IT_RETURNS_THEM = "nothing else finds them. Switch this on if it returns them"
 _IF_IT_HOLDS_ITS_ID = "switch this on if the record holds its own id, to check an id that is typed"
 
 
@@ -37,7 +40,8 @@ class _Drafter:
         for each in (each for tool in self._acting for each in _ids(tool)):
             names[str(each.entity)][_id_name(each)] += 1
         self.id_names = {entity: seen.most_common(1)[0][0] for entity, seen in names.items()}
-        self._held = {entity: name for entity, name in self.id_names.items() if may_be_held(entity)}
+        changed = {p.entity for tool in tools if tool.effect[0] == "write" for p in _ids(tool)}
+        self._held = {entity: name for entity, name in self.id_names.items() if entity in changed}
         self._can_search = any(each.verb in words.EXPLORES for each in self._acting)
         self._taken_twice = {
             entity
@@ -51,6 +55,17 @@ class _Drafter:
             self._note(tool, lookups(tool, self.id_names))
         for tool in tools:
             self._note(tool, list(self._with_unseen_records(tool)))
+        unfound = [entity for entity in self.id_names if not self._searches(entity)]
+        for tool in tools:
+            self._note(tool, self._lookups[tool] or self._by_elimination(tool, unfound))
+        for tool in tools:
+            # Once a tool finds an entity, an id that the user types must be found too.
+            self._note(
+                tool, [e for e in self._lookups[tool] if self._searches(e.entity) or not e.made]
+            )
+        self._unseen_holder = next(
+            (t.name for t in tools if not t.gives.fields and self._reads_by_id(t)), None
+        )
 
     def _note(self, tool: Profile, found: list[Finder]) -> None:
         self._lookups[tool] = found
@@ -75,18 +90,46 @@ class _Drafter:
                 if all(each.takes_id_of(other) for each in finders):
                     yield from held_by(entity, other, id_name, is_found=bool(finders))
 
+    def _by_elimination(self, tool: Profile, unfound: list[str]) -> list[Finder]:
+        """A search that shows nothing of its result may return the people whom nothing finds."""
+        people = [each for each in unfound if is_person(each) and not tool.takes_id_of(each)]
+        searches = tool.effect[0] == "read" and tool.verb in words.SEARCHES
+        by_name = any(
+            p.is_a(words.NAMES | words.OF_PEOPLE | words.SEARCH_TEXT) for p in tool.parameters
+        )
+        if len(people) != 1 or not (searches and by_name) or tool.gives.item.fields:
+            return []
+        found = unseen(tool, people[0], self.id_names[people[0]])
+        if any(each.is_a(words.OF_PEOPLE) for each in tool.parameters):
+            return [found]
+        return [replace(found, reason=_IF_IT_RETURNS_THEM, active=False)]
+
+    def _reads_by_id(self, tool: Profile) -> bool:
+        return any(tool.takes_id_of(each.entity) for each in self._lookups[tool])
+
+    def _searches(self, entity: str) -> list[tuple[Profile, Finder]]:
+        return [(tool, each) for tool, each in self._finders(entity) if not each.made]
+
+    def _is_person(self, entity: str) -> bool:
+        """By its name, or by records with a name and an email that are searched for by those."""
+        return is_person(entity) or any(
+            looks_like_a_person(found.record)
+            and any(each.is_a(words.NAMES | words.OF_PEOPLE) for each in tool.parameters)
+            for tool, found in self._finders(entity)
+        )
+
     def _finders(self, entity: str) -> list[tuple[Profile, Finder]]:
         pairs = ((tool, each) for tool in self._finding[entity] for each in self._lookups[tool])
         return [(tool, each) for tool, each in pairs if each.entity == entity and each.active]
 
     def _is_identity(self, entity: str) -> bool:
         """Only one record of an identity is resolved at a time, so no call may need two."""
-        return is_person(entity) and entity not in self._taken_twice
+        return self._is_person(entity) and entity not in self._taken_twice
 
     def entity(self, entity: str) -> Iterator[Guess]:
         loc, finders = ("entities", entity), self._finders(entity)
         searches = [each for tool, found in finders if found.is_subject for each in tool.parameters]
-        if is_person(entity) and (identifiers := _identifiers(searches, entity)):
+        if self._is_person(entity) and (identifiers := _identifiers(searches, entity)):
             yield Guess((*loc, "ask_for"), identifiers, "what its lookups take, best first")
         else:
             yield Guess((*loc, "ask_for"), [self.id_names[entity]], "the user may know its id")
@@ -97,7 +140,7 @@ class _Drafter:
                 yield Guess((*loc, "private"), private, "the personal fields of its records")
             else:
                 yield Guess((*loc, "private"), _USUALLY_PRIVATE, "a person. List the real fields")
-        elif is_person(entity):
+        elif self._is_person(entity):
             yield Guess((*loc, "match_on"), ["name", "email"], "a call may name several people")
         else:
             describing = [
@@ -112,11 +155,21 @@ class _Drafter:
                 paths = list(dict.fromkeys(describing))
                 yield Guess((*loc, "match_on"), paths, "what a user would call one by")
             elif finders:
-                unseen = not any(record.fields for record in records)
+                is_unseen = not any(record.fields for record in records)
                 reason = "list the fields that a user would call one by"
                 usual = _OF_A_PAYMENT if entity in words.PAYMENTS else [_USUALLY_DESCRIBING]
-                paths = usual if unseen else ["name"]
-                yield Guess((*loc, "match_on"), paths, reason, active=unseen)
+                paths = [*usual, *self._made_from(entity)] if is_unseen else ["name"]
+                yield Guess((*loc, "match_on"), paths, reason, active=is_unseen)
+
+    def _made_from(self, entity: str) -> list[str]:
+        """A record holds the values that it was made from, and users call it by those."""
+        makers = (tool for tool, found in self._finders(entity) if found.made)
+        given = (each for tool in makers for each in tool.parameters if each.required)
+        return list(
+            dict.fromkeys(
+                p.path if is_path(p.path) else step(p.path) for p in given if _describes(p)
+            )
+        )
 
     def tool(self, tool: Profile) -> Iterator[Guess]:
         loc, (effect, reason) = ("tools", tool.name), tool.effect
@@ -129,7 +182,11 @@ class _Drafter:
         by = [each.path for each in tool.parameters if not each.is_a(words.TECHNICAL)]
         for found in self._lookups[tool]:
             searched = {"by": by} if len(by) < len(tool.parameters) else {}
-            entry = {"entity": found.entity, **found.paths, **searched}
+            entry = {
+                "entity": found.entity,
+                **found.paths,
+                **({"by": []} if found.made else searched),
+            }
             yield Guess((*loc, "finds"), entry, found.reason, found.active)
         if not is_access_check(tool):
             yield from filter(None, (self._argument(tool, each) for each in tool.parameters))
@@ -139,15 +196,16 @@ class _Drafter:
     def _argument(self, tool: Profile, parameter: Parameter) -> Guess | None:
         sought = {each.entity for each in self._lookups[tool] if each.is_subject}
         if parameter not in _ids(tool):
-            if any(map(is_person, sought)) or (parameter.entity and parameter not in tool.ids):
+            if any(map(self._is_person, sought)) or (
+                parameter.entity and parameter not in tool.ids
+            ):
                 return None  # The gate has its own rules for the search for a person.
             return detail(tool, parameter, can_search=self._can_search)
         loc, entity = ("tools", tool.name, "args", parameter.path), str(parameter.entity)
         free = entity in sought and not (self._is_identity(entity) and parameter.required)
         if free and self._others_may_list(entity, tool):
             return None  # Candidates must stay free to be read one by one.
-        if "[]." in parameter.path and tool.verb in words.EDITS and _names_its_record(tool):
-            reason = "an edit may repeat ids that the record holds, and a rule would ask for each"
+        if reason := doubt_about_repeats(tool, parameter) or self._doubt(tool, entity):
             return Guess(loc, {"entity": entity}, reason, active=False)
         if parameter.required or (tool.effect[0] == "write" and entity in tool.subject):
             return Guess(loc, {"entity": entity}, "an id, which must not be guessed")
@@ -155,6 +213,19 @@ class _Drafter:
             return None
         reason = "an optional id, and with a rule the gate also asks when it is left out"
         return Guess(loc, {"entity": entity}, reason, active=False)
+
+    def _doubt(self, tool: Profile, entity: str) -> str:
+        """With no known way to find an id, its rule would stop the right calls with the wrong.
+
+        The id of what a write acts on, and a person's, are worth that. One beside them is not.
+        """
+        others = {each.entity for each in _ids(tool) if each.required} - {entity}
+        acted_on = [e for e in others if self._is_person(str(e)) or _is_named(tool, str(e))]
+        is_aside = acted_on and not (self._is_person(entity) or _is_named(tool, entity))
+        is_known = any(f.is_subject or f.record.fields for _, f in self._searches(entity))
+        if tool.effect[0] != "write" or not is_aside or is_known or not self._unseen_holder:
+            return ""
+        return f"{self._unseen_holder} may return these ids. Switch this on once `finds` says where"
 
     def _others_may_list(self, entity: str, tool: Profile) -> bool:
         """Whether its ids can come from another tool. A person's record often holds them."""
@@ -168,7 +239,12 @@ class _Drafter:
 
 def _merge_roles(tools: list[Profile]) -> None:
     """An `assignee_id` is the id of a user, where users are the only people that can be found."""
-    subjects = {tool.subject for tool in tools if tool.effect[0] == "read"}
+    reads = [tool for tool in tools if tool.effect[0] == "read"]
+    subjects = {tool.subject for tool in reads}
+    for tool in reads:
+        fields = tool.gives.nested(2)
+        ids = (entity_named(name) for _, name, _, holder in fields if looks_like_a_person(holder))
+        subjects |= words.PEOPLE.intersection(ids)
     if len(people := {each for each in subjects if each in words.PEOPLE}) == 1:
         roles = dict.fromkeys(words.PLAYED_BY_PEOPLE - subjects, *people)
         for tool in tools:
@@ -178,8 +254,15 @@ def _merge_roles(tools: list[Profile]) -> None:
             ]
 
 
-def _names_its_record(tool: Profile) -> bool:
-    return any(tool.takes_id_of(word) for word in tool.subject.split("_"))
+def _is_named(tool: Profile, entity: str) -> bool:
+    return not set(entity.split("_")).isdisjoint(tool.words)
+
+
+def _describes(parameter: Parameter) -> bool:
+    shape, unfit = parameter.shape.item, words.PERSONAL | words.NAMES | words.COMPOSED
+    is_free_text = "string" in shape.kinds and not shape.values
+    is_internal = parameter.entity and parameter.words[-1] not in words.REFERENCES
+    return is_free_text and not is_internal and unfit.isdisjoint(parameter.words)
 
 
 def _ids(tool: Profile) -> list[Parameter]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import groupby
 from typing import Any
@@ -10,8 +10,8 @@ from typing import Any
 from askfirst._policy import Policy
 
 _HEADER = """\
-# Drafted from the tools' names and schemas. Each comment marks a guess: read it, then keep, mend
-# or delete the line. A line that is commented out is a rule that you may want.
+# A draft. Each comment marks a guess: read it, then keep, mend or delete the line.
+# A line that is commented out is a rule that you may want.
 #
 # Resolved is neither authenticated nor authorised. A unique name resolves a record, and `private`
 # only keeps namesakes' details apart. Put whatever needs an access check behind an `after` entry.
@@ -54,6 +54,12 @@ class Draft:
     def text(self) -> str:
         return _HEADER + "".join(f"{line}\n" for line in _lines(self.guesses, 0))
 
+    @property
+    def bare_text(self) -> str:
+        """The rules that are switched on, with no comments."""
+        on = [replace(each, reason="") for each in self.guesses if each.active]
+        return "\n".join(filter(None, _lines(on, 0)))
+
 
 def is_key(name: str) -> bool:
     """Whether YAML can hold `name` as a key."""
@@ -85,7 +91,9 @@ def _lines(guesses: Sequence[Guess], depth: int) -> Iterator[str]:
 
 def _commented(line: str, reason: str) -> Iterator[str]:
     comment = f"# Guess: {''.join(c if c.isprintable() else '?' for c in reason)}."
-    if len(line) + len(comment) + 2 <= _WIDTH:
+    if not reason:
+        yield line
+    elif len(line) + len(comment) + 2 <= _WIDTH:
         yield f"{line}  {comment}"
     else:
         yield " " * (len(line) - len(line.lstrip())) + comment

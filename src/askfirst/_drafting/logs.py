@@ -1,16 +1,18 @@
 """A policy drafted from the tools that the logs show."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from askfirst._drafting import claude_code, words
+from askfirst._drafting.check import Samples
 from askfirst._drafting.definitions import spec_of
 from askfirst._drafting.draft import draft_policy
 from askfirst._drafting.guesses import Draft, Guess, is_key
-from askfirst._drafting.profile import Profile, entity_named, is_person, split
+from askfirst._drafting.lookups import ID_OF
+from askfirst._drafting.profile import Profile, entity_named, split
 from askfirst._drafting.shapes import Shape
 from askfirst._drafting.shapes import step as path_to
 from askfirst._errors import InputError
@@ -19,6 +21,7 @@ from askfirst._messages import FullSpec, as_data
 from askfirst._policy import Policy, rules_for
 
 _MOST_TOOLS, _MOST_SAMPLES, _MOST_ITEMS, _DEPTH = 500, 30, 10, 5
+_SHORTEST_ID = 3
 _DATA_AS_KEY = re.compile(r"\d{3}|@|\s")
 _KINDS = {bool: "boolean", int: "number", float: "number", str: "string"}
 _NO_CAP = Guess(("max_rounds",), None, "a log does not show how many rounds are too many")
@@ -54,29 +57,63 @@ class _Tool:
                 data = as_data(use.value)
                 self.results += [] if has_failed(rules_for(Policy(), ""), data) else [data]
 
-    def spec(self, name: str) -> FullSpec:
-        seen = _schema(self.args, _DEPTH) | {"required": sorted(self.always or ())}
-        spec = self.defined or FullSpec(name, "", seen)
-        return replace(spec, name=name, result=spec.result or _schema(self.results, _DEPTH) or None)
+
+
+class LoggedTools:
+    """What the logs show of each tool."""
+
+    def __init__(self, uses: Iterable[Use]) -> None:
+        self._tools: dict[str, _Tool] = {}
+        for use in uses:
+            defined = _defined(use.value) if use.part == "definition" else None
+            name = claude_code.bare(defined.name if defined else use.tool)
+            if name and (name in self._tools or len(self._tools) < _MOST_TOOLS):
+                tool = self._tools.get(name) or self._tools.setdefault(name, _Tool())
+                tool.defined = tool.defined or defined
+                if not defined:
+                    tool.take(use)
+        self.samples = {name: tool.results for name, tool in self._tools.items()}
+        self.called = [name for name, tool in self._tools.items() if tool.args]
+        self._ids = dict(each for tool in self._tools.values() for each in _ids_in(tool.args))
+
+    def specs(self) -> list[FullSpec]:
+        def seen(name: str, tool: _Tool) -> FullSpec:
+            takes = _schema(tool.args, _DEPTH, {}) | {"required": sorted(tool.always or ())}
+            return replace(tool.defined or FullSpec(name, "", takes), name=name)
+
+        return [self.completed(seen(name, tool)) for name, tool in self._tools.items()]
+
+    def completed(self, spec: FullSpec) -> FullSpec:
+        """With the shape of its logged results, unless it declares their fields."""
+        if Shape.of(spec.result).item.fields:
+            return spec
+        logged = _schema(self.samples.get(spec.name, []), _DEPTH, self._ids)
+        return replace(spec, result=logged or spec.result)
+
+    def draft(self, specs: Sequence[FullSpec]) -> Draft:
+        guesses = draft_policy(specs).guesses
+        return Draft([_with_logged_words(each, guesses, self.samples) for each in guesses])
 
 
 def draft_from(uses: Iterable[Use]) -> Draft:
-    tools: dict[str, _Tool] = {}
-    for use in uses:
-        defined = _defined(use.value) if use.part == "definition" else None
-        name = claude_code.bare(defined.name if defined else use.tool)
-        if name and (name in tools or len(tools) < _MOST_TOOLS):
-            tool = tools.get(name) or tools.setdefault(name, _Tool())
-            tool.defined = tool.defined or defined
-            if not defined:
-                tool.take(use)
-    own = [each.spec(name) for name, each in tools.items() if name not in claude_code.BUILT_IN]
+    logged = LoggedTools(uses)
+    own = [each for each in logged.specs() if each.name not in claude_code.BUILT_IN]
     asking = [e.name for e in own if is_key(e.name) and Profile(e).sounds_like_asking]
-    own = [each for each in own if each.name not in asking]
-    guesses = list(_with_made_records(draft_policy(own).guesses, own))
-    guesses = _cautious([_with_logged_words(each, guesses, tools) for each in guesses])
+    guesses = _cautious(logged.draft([e for e in own if e.name not in asking]).guesses)
     asks = (Guess(("tools", name, "effect"), "ask", _ASKS) for name in asking)
-    return Draft([_NO_CAP, *guesses, *asks, *_built_in(tools)])
+    return Draft([_NO_CAP, *guesses, *asks, *_built_in(logged.samples)])
+
+
+def _ids_in(args: object, entity: str | None = None) -> Iterator[tuple[object, str]]:
+    """Each value that calls gave as an id, with its entity. A short one may be anything."""
+    if isinstance(args, dict):
+        for name, value in args.items():
+            yield from _ids_in(value, entity_named(name) if split(name) != ["id"] else None)
+    elif isinstance(args, list):
+        for each in args[:_MOST_ITEMS]:
+            yield from _ids_in(each, entity)
+    elif entity and type(args) in (str, int) and len(str(args)) >= _SHORTEST_ID:
+        yield args, entity
 
 
 def _defined(definition: object) -> FullSpec | None:
@@ -87,25 +124,7 @@ def _defined(definition: object) -> FullSpec | None:
     return None
 
 
-def _with_made_records(guesses: Sequence[Guess], specs: Sequence[FullSpec]) -> Iterator[Guess]:
-    """A write that returns an id which it was not given has made that record."""
-    ids = {e.loc[3]: e.value["entity"] for e in _of_tools(guesses, "args") if "entity" in e.value}
-    found = {each.value["entity"] for each in _of_tools(guesses, "finds")}
-    by_name = {each.name: each for each in specs}
-    for guess in guesses:
-        yield guess
-        if guess.loc[::2] == ("tools", "effect") and guess.value == "write":
-            spec = by_name[guess.loc[1]]
-            new = Shape.of(spec.result).fields.keys() - Shape.of(spec.parameters).fields.keys()
-            for name in sorted(new & ids.keys()):
-                if ids[name] in found and not is_person(ids[name]):
-                    entry = {"entity": ids[name], "id": path_to(name), "by": []}
-                    yield Guess(
-                        (*guess.loc[:2], "finds"), entry, "it returns the record that it made"
-                    )
-
-
-def _with_logged_words(guess: Guess, guesses: Sequence[Guess], tools: dict[str, _Tool]) -> Guess:
+def _with_logged_words(guess: Guess, guesses: Sequence[Guess], samples: Samples) -> Guess:
     """With nothing to match on, each user who describes a record would give a finding."""
     if guess.active or guess.loc[::2] != ("entities", "match_on"):
         return guess
@@ -113,7 +132,7 @@ def _with_logged_words(guess: Guess, guesses: Sequence[Guess], tools: dict[str, 
         search(finds.value.get("records", "@"), result)
         for finds in _of_tools(guesses, "finds")
         if finds.value["entity"] == guess.loc[1]
-        for result in tools[finds.loc[1]].results
+        for result in samples.get(finds.loc[1], ())
     )
     records = (e for each in found for e in (each if isinstance(each, list) else [each]))
     fields = (pair for each in records if isinstance(each, dict) for pair in each.items())
@@ -163,21 +182,23 @@ def _built_in(tools: Iterable[str]) -> Iterator[Guess]:
             yield Guess(("tools", name, "after"), entry, "read it before editing it")
 
 
-def _schema(values: list[Any], depth: int) -> dict[str, Any]:
+def _schema(values: list[Any], depth: int, ids: Mapping[object, str]) -> dict[str, Any]:
     """What these values have in common, as a JSON Schema. It holds none of their data."""
     objects = [each for each in values if isinstance(each, dict)]
     if lists := [each for each in values if isinstance(each, list)]:
         items = [item for each in lists for item in each[:_MOST_ITEMS]][: _MOST_SAMPLES * 3]
-        return {"type": "array", "items": _schema(items, depth - 1) if depth else {}}
+        return {"type": "array", "items": _schema(items, depth - 1, ids) if depth else {}}
     if not objects:
         kinds = sorted({_KINDS[type(each)] for each in values if type(each) in _KINDS})
-        return {"type": kinds} if kinds else {}
+        named = {ids[each] for each in values if type(each) in (str, int) and each in ids}
+        return ({"type": kinds} if kinds else {}) | ({ID_OF: named.pop()} if len(named) == 1 else {})
     names = dict.fromkeys(name for each in objects for name in each)
     if not depth or len(names) > _MOST_TOOLS or any(map(_DATA_AS_KEY.search, names)):
-        return {"type": "object"}
+        mapped = [value for each in objects for value in each.values()][: _MOST_SAMPLES * 3]
+        return {"type": "object", "additionalProperties": _schema(mapped, depth - 1, ids) if depth else {}}
     inner = {name: [each[name] for each in objects if name in each] for name in names}
     return {
         "type": "object",
-        "properties": {name: _schema(each, depth - 1) for name, each in inner.items()},
+        "properties": {name: _schema(each, depth - 1, ids) for name, each in inner.items()},
         "required": [name for name, each in inner.items() if len(each) == len(objects)],
     }

@@ -15,6 +15,8 @@ from askfirst._policy import ASK_TOOLS, Effect, is_path
 
 ARGUMENT_DEPTH, RESULT_DEPTH = 3, 5
 """How many levels of a schema are ever read."""
+IN_DOUBT = "nothing shows that it only reads"
+_JOINS, _ARTICLES = ("and", "or", "then"), (["a"], ["an"], ["the"])
 _VERBS = words.READS | words.WRITES | words.CHECKS
 _PLAIN_PATH = re.compile(r"[A-Za-z_]\w*(?:(?:\[\])?\.[A-Za-z_]\w*)*", re.ASCII)
 
@@ -91,11 +93,18 @@ class Profile:
         self._read_only = spec.read_only if isinstance(spec, FullSpec) else None
         # A prefix names the server or the class, as in mcp__shop__refund and Orders.cancel.
         self.words = split(re.split(r"__|[./:]", spec.name.strip("_"))[-1])
-        verbs = [word for word in self.words if word in _VERBS]
+        verbs = [word for place, word in enumerate(self.words) if self._is_verb(place)]
         reports = words.STANDINGS.intersection(self.words[1:][-1:])
         as_verbs = words.SENDS if reports else words.NOUNS_TOO
         first = [word for word in self.words[:1] if word in as_verbs]
         self.verb = next(iter(verbs or first), "")
+
+    def _is_verb(self, place: int) -> bool:
+        """`list` is one in github_list_issues and issues_list, and not in clear_wish_list."""
+        if self.words[place] not in words.THINGS_TOO or place < max(len(self.words) - 1, 1):
+            return self.words[place] in _VERBS
+        before = name_words(self.name).split()[-2:][0]
+        return singular(before) != before
 
     @cached_property
     def subject(self) -> str:
@@ -180,20 +189,55 @@ class Profile:
         return self._effect_by_wording()
 
     def _effect_by_wording(self) -> tuple[Effect, str]:
-        joined = {b for a, b in pairwise(self.words) if a in ("and", "or", "then")}
-        if writes := sorted({self.verb} & words.WRITES | joined & (words.WRITES | words.NOUNS_TOO)):
-            return "write", f'its name says "{writes[0]}"'
-        if any(each.is_a(words.RUNS_CODE) for each in self.parameters):
-            return "write", "it runs what the model writes"
-        opening = next(iter(split(self.description[:40])), "")
-        checks_in = any(a == "check" and b in ("in", "out") for a, b in pairwise(self.words))
-        if opening not in words.WRITES and not checks_in:
-            if self.verb in words.READS:
-                return "read", f'its name says "{self.verb}"'
-            if words.REPORTS.intersection(self.words[1:][-1:]) and not self.verb:
-                return "read", f'its name ends in "{self.words[-1]}"'
-            if opening in words.DESCRIBES_A_READ and not self.verb:
-                return "read", f'its description starts with "{opening}"'
+        if reason := self._sign_of_a_write():
+            return "write", reason
+        opening = next(iter(self.described), "")
+        if self.verb in words.READS and (self.verb not in words.MAY_WRITE or self._only_looks):
+            return "read", f'its name says "{self.verb}"'
+        if words.REPORTS.intersection(self.words[1:][-1:]) and not self.verb:
+            return "read", f'its name ends in "{self.words[-1]}"'
+        if opening in words.DESCRIBES_A_READ and self.verb in ("", *words.MAY_WRITE):
+            return "read", f'its description starts with "{opening}"'
         if self.verb in words.NOUNS_TOO:
             return "write", f'its name starts with "{self.verb}"'
-        return "write", "nothing shows that it only reads"
+        return "write", IN_DOUBT
+
+    def _sign_of_a_write(self) -> str:
+        joined = {b for a, b in pairwise(self.words) if a in _JOINS}
+        if writes := sorted({self.verb} & words.WRITES | joined & (words.WRITES | words.NOUNS_TOO)):
+            return f'its name says "{writes[0]}"'
+        if any(each.is_a(words.RUNS_CODE) for each in self.parameters):
+            return "it runs what the model writes"
+        said = self.described
+        # "Get the next job and lock it", and not "Get the start and close dates".
+        later = [b for a, b, c in zip(said, said[1:], said[2:], strict=False) if _acts(a, c)]
+        if writes := [word for word in (*said[:1], *later) if word in words.WRITES]:
+            return f'its description says "{writes[0]}"'
+        if said[1:2] in _ARTICLES and said[:1] == self.words[:1] and said[0] not in words.READS:
+            return f'its description says "{said[0]}"'
+        if any(a == "check" and b in ("in", "out", "off") for a, b in pairwise(self.words)):
+            return "it checks something in, out or off"
+        if self.verb == "list" and any(
+            p.required and p.is_a(words.COSTLY) for p in self.parameters
+        ):
+            return "it may list something for sale"
+        return ""
+
+    @property
+    def _only_looks(self) -> bool:
+        """For a verb that may write: whether the tool's object or arguments rule that out."""
+        needed = [each for each in self.parameters if each.required]
+        if self.verb == "track":
+            return bool(needed) and all(each.entity for each in needed)
+        if self.verb == "verify":
+            return not words.ACCESS.isdisjoint(self.words)
+        return self.verb == "open" and [each.is_a(words.LOCATORS) for each in needed] == [True]
+
+    @cached_property
+    def described(self) -> list[str]:
+        """The words of its description's first sentence."""
+        return split(re.split(r"\.\s|\n\n", self.description.strip()[:300])[0])
+
+
+def _acts(before: str, after: str) -> bool:
+    return before in _JOINS and (after in ("it", "them") or [after] in _ARTICLES)

@@ -89,6 +89,11 @@ class Shape:
         return Shape(tuple(self._all("items")), self.root) if "array" in self.kinds else self
 
     @cached_property
+    def mapped(self) -> "Shape":
+        """One value of a mapping whose keys are data."""
+        return Shape(() if self.fields else tuple(self._all("additionalProperties")), self.root)
+
+    @cached_property
     def values(self) -> list[Any]:
         """All that it may be, where the schema lists them."""
         if any("type" in part and not {"enum", "const"} & part.keys() for part in self._parts):
@@ -127,6 +132,10 @@ class Shape:
             case "projection" | "filter_projection", [listed, each, *_]:
                 item = self._follow(listed).item.item._follow(each)
                 return Shape(({"type": "array", "items": {"anyOf": [*item.schemas]}},), self.root)
+            case "function_expression", [{"type": "field", "value": name}, *_] if (
+                node["value"] == "not_null" and name in self.fields
+            ):
+                return self.fields[name]
             case "comparator" | "not_expression" | "and_expression", operands:
                 for operand in operands:
                     self._follow(operand)

@@ -16,6 +16,10 @@ READS = (
     | (CHECKS - {"authorize", "authorise"})
     | _words("count calculate compute estimate compare think grep glob ls tail preview track")
 )
+MAY_WRITE = _words("open load track match identify verify")
+"""A read in `open_file` and `track_order`, and a write in `open_ticket` and `track_expense`."""
+THINGS_TOO = _words("check list view count estimate preview query look tail cat can is has")
+"""No verb in `deposit_check`."""
 EDITS = _words("edit update modify patch replace append insert amend")
 CREATES = _words("create add new register make insert")
 WRITES = (
@@ -34,7 +38,7 @@ NOUNS_TOO = SENDS | _words("order book refund return transfer schedule charge is
 """A write in `refund_order`, but not in `refund_status`."""
 STANDINGS = _words("status detail info history")
 REPORTS = STANDINGS | _words("report summary balance")
-DESCRIBES_A_READ = READS | _words("return provide display")
+DESCRIBES_A_READ = READS - MAY_WRITE | _words("return provide display")
 RUNS_CODE = _words("sql command cmd script statement")
 
 HANDS_OVER = _words("transfer escalate handoff handover hand connect forward request talk speak")
@@ -72,14 +76,11 @@ PEOPLE = _words(
 PLAYED_BY_PEOPLE = _words(
     "assignee attendee author owner participant recipient requester reviewer invitee sender"
 )
-OWNED = _words("order reservation booking subscription ticket invoice appointment claim")
-"""A person's record often lists these."""
 PAYMENTS = _words("payment_method payment")
 PARTS = {
     ("order", "item"): "items",
     ("cart", "item"): "items",
     ("order", "line_item"): "line_items",
-    ("product", "item"): "variants",
     ("product", "variant"): "variants",
 }
 """The key under which one kind of record lists another, whose ids no user knows."""
@@ -88,6 +89,7 @@ IDENTIFIERS = ("email", "phone", "mobile", "username", "zip", "postcode", "posta
 PERSONAL = frozenset(IDENTIFIERS) | _words(
     "address street city birthday birthdate ssn passport iban card payment salary balance"
 )
+OF_PEOPLE = _words("email dob birth birthday birthdate")
 NAMES = _words("name surname firstname lastname fullname")
 SEARCH_TEXT = _words("query q search keyword term")
 DESCRIBING = _words("name title item product subject label colour color origin destination")

@@ -6,7 +6,7 @@ _HISSING = ("s", "x", "z", "ch", "sh", "o")
 _ENDINGS = (("y", "ies"), ("f", "ves"), ("fe", "ves"), ("ouse", "ice"), ("", "s"))
 _IRREGULAR = {"person": "people", "child": "children", "movie": "movies", "cookie": "cookies"}
 _SINGULAR_OF = {many: one for one, many in _IRREGULAR.items()}
-_NO_PLURAL = re.compile(r"^(?:..|has|series)$|(?:ss|us|sis)$")
+_NO_PLURAL = re.compile(r"^(?:..?|has|series)$|(?:ss|us|sis)$")
 
 
 def singular(word: str) -> str:
