@@ -102,3 +102,64 @@ def test_a_help_desks_own_columns_are_carried_over_and_mean_nothing(project):
     assert {"IT", "busy", "a", "b"} <= set(lamp.metadata.values())
     project.cli(*DRAFT, "--out", "b.csv", "--columns", "group=Group")
     assert read_cases(Path("b.csv")).cases[0].group == "IT"
+
+
+DESK = "Number,Short description,Close notes,Queue\nI-1,Renew my loan,Renewed L-204 for a week,A\n"
+LENDING = """
+from typing import Literal
+def renew(loan_id: str, period: Literal["week", "month"], branch: str = "", note: str = ""): ...
+TOOLS = [renew]
+"""
+
+
+def settling(*replies):
+    waiting = list(replies)
+
+    def script(body):
+        if "Tool: none" in body["messages"][0]["content"]:
+            return waiting.pop(0)
+        return "Ask: yes\nDetail: loan = L-204\nIntent: Renew loan L-204 for a week."
+
+    return script
+
+
+@pytest.fixture
+def desk(project):
+    project.write("tickets.csv", DESK.replace("Short description", "Description"))
+    project.write("tools.py", LENDING)
+    return (*DRAFT, "--out", "a.csv", "--tools", "tools.py:TOOLS")
+
+
+def test_it_says_which_columns_it_read_and_that_nothing_scores_the_cases(project, server, desk):
+    said = " ".join(project.cli(*DRAFT).out.split())
+    assert '"Close notes" as resolution' in said
+    assert 'not shown to the model: "Queue"' in said
+    assert '1 case will run as "not scored"' in said
+    assert "Renewed L-204" in str(server.requests)
+
+
+def test_a_column_that_may_be_the_resolution_is_named_with_the_cure(project):
+    project.write("tickets.csv", "Description,What we did\nCancel it,Cancelled Rome\n")
+    done = project.cli(*DRAFT, "--json")
+    assert (done.json["columns"], done.json["unread_columns"]) == (
+        {"prompt": "Description"},
+        ["What we did"],
+    )
+    assert '"resolution=HEADER"' in done.err
+
+
+def test_a_case_expects_the_call_without_what_the_model_made_up(project, server, desk):
+    given = '{"loan_id": "L-204", "period": "week", "branch": "North", "note": "loan", "x": 1}'
+    server.script = settling("Tool: extend", f"Tool: renew\nArguments: {given}")
+    assert "not scored" not in project.cli(*desk).out
+    [case] = read_cases(Path("a.csv")).cases
+    assert (case.expect.call.tool, case.facts) == ("renew", {"loan_id": "L-204"})
+    assert case.expect.call.args == {"loan_id": "L-204", "period": "week"}
+
+
+@pytest.mark.parametrize("replies", [["Tool: none"], ["Tool: extend", "Tool: renew\nArguments: 7"]])
+def test_a_ticket_with_no_call_stays_and_is_counted(project, server, desk, replies):
+    server.script = settling(*replies)
+    result = project.cli(*desk, "--json").json
+    assert (result["with_call"], [each["id"] for each in result["without_call"]]) == (0, ["I-1"])
+    assert read_cases(Path("a.csv")).cases[0].expect is None

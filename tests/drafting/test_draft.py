@@ -131,21 +131,111 @@ def test_a_count_of_orders_is_not_an_order(draft):
 
 
 def test_an_item_and_a_way_to_pay_are_found_inside_other_records(draft):
-    tool = "def return_order_items(order_id: str, item_ids: list[str], payment_method_id: str): ..."
-    gate = draft(BY_ID + tool)
+    gate = draft(f"""{BY_ID}
+def return_order_items(order_id: str, item_ids: list[str]): ...
+def change_order_payment(order_id: str, payment_method_id: str): ...
+""")
     gate.hear("I'm sam_17. Take the kettle back, and put it on my gift card.")
     ways = {"P1": {"id": "P1", "source": "gift_card"}, "P2": {"id": "P2", "source": "paypal"}}
     run(gate, "get_user_details", {"orders": ["W1"], "payment_methods": ways}, user_id="sam_17")
     items = [{"item_id": "I1", "name": "Kettle"}, {"item_id": "I2", "name": "Lamp"}]
     run(gate, "get_order_details", {"order_id": "W1", "items": items}, order_id="W1")
-    for item, way, facts in [
-        ("I1", "P1", []),
-        ("I2", "P1", ["item_id"]),
-        ("I1", "P2", ["payment_method_id"]),
-    ]:
-        args = {"order_id": "W1", "item_ids": [item], "payment_method_id": way}
-        decision = decide(gate, "return_order_items", **args)
-        assert (decision.kind, asked(decision)) == ("ask" if facts else "allow", facts)
+    for item, facts in [("I1", []), ("I2", ["item_id"])]:
+        assert asked(decide(gate, "return_order_items", order_id="W1", item_ids=[item])) == facts
+    for way, facts in [("P1", []), ("P2", ["payment_method_id"])]:
+        decision = decide(gate, "change_order_payment", order_id="W1", payment_method_id=way)
+        assert asked(decision) == facts
+
+
+@pytest.mark.parametrize(
+    ("others", "is_on"),
+    [
+        ("def get_loan(loan_id: str): ...", False),
+        ("def get_loan(loan_id: str): ...\ndef list_branches(): ...", True),
+        ("class Loan(TypedDict):\n id: str\ndef get_loan(loan_id: str) -> Loan: ...", True),
+        ("", True),
+    ],
+)
+def test_a_second_id_is_governed_unless_an_undeclared_result_may_hold_it(draft, others, is_on):
+    draft(f"def renew_loan(loan_id: str, branch_id: str): ...\n{others}")
+    governed = list(Policy.load("policy.yaml").tools["renew_loan"].args)
+    assert governed == ["loan_id", *["branch_id"] * is_on]
+
+
+def test_a_record_is_called_by_what_it_was_made_from(draft):
+    gate = draft("""
+def list_permits(): ...
+def issue_permit(street_name: str, vehicle: str): ...
+def revoke_permit(permit_id: str): ...
+""")
+    gate.hear("Revoke the permit for the van.")
+    run(gate, "list_permits", [{"id": "P1", "vehicle": "van"}, {"id": "P2", "vehicle": "car"}])
+    assert [decide(gate, "revoke_permit", permit_id=id).kind for id in ("P1", "P2")] == [
+        "allow",
+        "ask",
+    ]
+
+
+STAFF = """
+class Row(TypedDict):
+    department_id: str
+    employee_id: str
+    name: str
+    email: str
+class Bare(TypedDict):
+    id: str
+    name: str
+    email: str
+class Page(TypedDict):
+    hits: list[Row]
+def reset_password(employee_id: str): ...
+"""
+
+
+@pytest.mark.parametrize(
+    ("search", "key", "wrapper"),
+    [
+        ("def search_directory(query: str) -> list[Row]: ...", "employee_id", None),
+        ("def search_directory(query: str) -> Page: ...", "employee_id", "hits"),
+        ("def search_directory(query: str) -> list[Bare]: ...", "id", None),
+        ("def directory(query: str = '') -> list[Row]: ...", "employee_id", None),
+        (
+            "def search_directory(query: str):\n 'Returns employee_id and name.'",
+            "employee_id",
+            None,
+        ),
+        ("def search_directory(query: str):\n 'Search for employees by name.'", "id", "results"),
+        ("def search_directory(query: str = '', email: str = ''): ...", "employee_id", None),
+    ],
+)
+def test_a_lookup_is_known_by_what_it_returns(draft, search, key, wrapper):
+    gate, tool = draft(STAFF + search), search.split()[1].partition("(")[0]
+    gate.hear("Reset the password of Sam Patel.")
+    rows = [{key: sam["id"], "name": sam["name"], "email": sam["email"]} for sam in SAMS]
+    assert "example" not in str(
+        run(gate, tool, {wrapper: rows} if wrapper else rows, query="Sam Patel")
+    )
+    decision = decide(gate, "reset_password", employee_id="C-1")
+    assert (decision.kind, "one of 2" in decision.evidence) == ("ask", True)
+
+
+@pytest.mark.parametrize(
+    ("fields", "takes"),
+    [
+        ("article_id: str; employee_id: str; title: str", "query: str"),
+        ("id: str; employee_id: str; name: str", "query: str"),
+        ("employee_id: str; hours: int", "day: str"),
+        ("employee_id: str; course_name: str", "employee_id: str"),
+    ],
+)
+def test_a_record_that_only_points_to_a_person_is_not_taken_for_them(draft, fields, takes):
+    draft(f"{STAFF}class Hit(TypedDict): {fields}\ndef search_all({takes}) -> list[Hit]: ...")
+    assert Policy.load("policy.yaml").tools["search_all"].finds == ()
+
+
+def test_records_with_a_name_and_an_email_are_people_whatever_they_are_called(draft):
+    draft(STAFF.replace("employee", "skipper") + "def search_roll(name: str) -> list[Row]: ...")
+    assert Policy.load("policy.yaml").entities["skipper"].private == ("email",)
 
 
 def test_an_id_that_an_edit_may_repeat_is_left_to_the_engineer_with_a_warning(draft, project):
@@ -252,6 +342,17 @@ def test_it_asks_only_for_what_the_model_cannot_supply(draft, parameters, missin
         ("get_or_create_user", "write"),
         ("check_in", "write"),
         ("frobnicate", "write"),
+        ("open_ticket", "write"),
+        ("open_account", "write"),
+        ("load_funds", "write"),
+        ("track_expense", "write"),
+        ("verify_email", "write"),
+        ("match_invoice", "write"),
+        ("deposit_check", "write"),
+        ("hide_wish_list", "write"),
+        ("issues_list", "read"),
+        ("github_list_issues", "read"),
+        ("list_open_tickets", "read"),
         ("transfer_funds", "write"),
         ("transfer_to_human_agents", "handoff"),
         ("mcp__shop__list_orders", "read"),
@@ -260,6 +361,24 @@ def test_it_asks_only_for_what_the_model_cannot_supply(draft, parameters, missin
 def test_in_doubt_a_tool_is_a_write(draft, name, effect):
     draft(f"def {name}(): ...")
     assert Policy.load("policy.yaml").tools[name].effect == effect
+
+
+@pytest.mark.parametrize(
+    ("signature", "description", "effect"),
+    [
+        ("open_file(path: str)", "", "read"),
+        ("open_ticket(ticket_id: str)", "Open a ticket.", "write"),
+        ("load_profile(name: str)", "Return the saved profile.", "read"),
+        ("track_parcel(parcel_id: str)", "", "read"),
+        ("list_item(title: str, price: float)", "", "write"),
+        ("pin_search(name: str)", "Pin a search to the top.", "write"),
+        ("get_job()", "Get the next job and lock it.", "write"),
+        ("get_term()", "Get the start and close dates.", "read"),
+    ],
+)
+def test_arguments_and_descriptions_settle_a_doubtful_name(draft, signature, description, effect):
+    draft(f"def {signature}: {description!r}")
+    assert [each.effect for each in Policy.load("policy.yaml").tools.values()] == [effect]
 
 
 @pytest.mark.parametrize("tools", [SHOP, BY_ID, TYPED])

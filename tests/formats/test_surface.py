@@ -25,7 +25,7 @@ from askfirst._evaluation.run.dry_run import DryRun
 
 PINNED = Path(__file__).with_name("surface.txt")
 ONLY_RETURNED = {"Entry", "Episode", "GatedOptions", "NoAnswer", "Outcome", "Report", "Task"}
-TALLIES = {"by_rule", "by_tool", "formats", "replies", "rounds"}
+TALLIES = {"by_rule", "by_tool", "columns", "formats", "replies", "rounds"}
 
 
 def is_ours(kind):

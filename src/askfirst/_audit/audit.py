@@ -15,7 +15,7 @@ from askfirst._audit.transcript import LoggedDecision, Skipped, Transcript
 from askfirst._audit.uses import uses_in
 from askfirst._drafting.claude_code import with_built_ins
 from askfirst._drafting.guesses import Draft
-from askfirst._drafting.logs import draft_from
+from askfirst._drafting.logs import LoggedTools, draft_from
 from askfirst._errors import InputError, nearest
 from askfirst._files.problems import refusal
 from askfirst._policy import Policy
@@ -37,8 +37,14 @@ def open_logs(paths: Sequence[Path], only: str | None, jobs: int | None) -> Iter
         yield logs
 
 
+def logged_tools(logs: Logs) -> LoggedTools:
+    return LoggedTools(
+        use for uses in logs.visit(uses_in) if isinstance(uses, list) for use in uses
+    )
+
+
 def draft_of(logs: Logs) -> Draft:
-    return draft_from(use for uses in logs.visit(uses_in) if isinstance(uses, list) for use in uses)
+    return draft_from(logged_tools(logs))
 
 
 def audit(logs: Logs, policy: Policy, each: Callable[[Audited], None], *, drafted: bool) -> Summary:

@@ -31,6 +31,7 @@ def command(
     sample: Annotated[
         int | None, Option(metavar="N", min=1, help="Draft this many tickets, chosen at random.")
     ] = None,
+    tools: options.Tools = None,
     columns: options.Columns = None,
     store: options.Store = None,
     json: options.Json = False,
@@ -38,10 +39,11 @@ def command(
     """Turn tickets or logs into a spreadsheet of model-labelled cases, for a person to review."""
     from rich.console import Console
 
+    from askfirst._evaluation.suite.tool_sources import read_tools
     from askfirst._evaluation.tickets.drafting import draft
     from askfirst._files.columns import parse_columns
     from askfirst._models import open_model
-    from askfirst._render.drafts import show_draft, show_step
+    from askfirst._render.drafts import show_columns, show_draft, show_step
 
     name = "logs" if str(tickets) == "-" else Path(tickets.absolute().name.removesuffix(".gz")).stem
     try:
@@ -53,7 +55,9 @@ def command(
             about=about,
             pairs=pairs,
             sample=sample,
+            tools=read_tools(tools)[0] if tools else [],
             location=store,
+            begin=partial(show_columns, Console(stderr=json)),
             watch=partial(show_step, Console(stderr=True)),
         )
     except KeyboardInterrupt:

@@ -4,19 +4,22 @@ import os
 import shlex
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from askfirst._cli import options
 from askfirst._errors import InputError
 from askfirst._files.documents import read_yaml
 from askfirst._files.writing import write_whole
 from askfirst._policy import Policy
-from askfirst._text import printable
+from askfirst._text import counted, printable
 
 if TYPE_CHECKING:
-    from askfirst._messages import FullSpec
+    from askfirst._drafting.guesses import Draft
+    from askfirst._evaluation.suite.policy_draft import ToolEvidence
 
 _STARTER = Path(__file__).parents[1] / "_demos" / "starter"
 _SCHEMAS = Path(__file__).parents[1] / "schemas"
@@ -26,83 +29,68 @@ _SCHEMA_OF = {"askfirst.yaml": "suite.schema.json", "policy.yaml": "policy.schem
 def command(
     folder: Annotated[Path, Argument(help="Where to write it.")] = Path(),
     *,
-    tools: Annotated[
-        str | None,
-        Option(
-            metavar="SOURCE",
-            help="Draft a policy for these tools. FILE.py:NAME names an agent, a toolset, a "
-            "FastMCP server or a list of tools. Or give FILE.json, or an MCP server's command or "
-            "URL.",
-        ),
-    ] = None,
+    tools: options.Tools = None,
     check: Annotated[
         Path | None,
         Option(metavar="POLICY", help="Write nothing, and check this policy against --tools."),
     ] = None,
+    logs: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="PATH",
+            help="Learn what the tools return from these logs, and try the policy on them.",
+        ),
+    ] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="Have this model write the draft.")
+    ] = None,
 ) -> None:
     """Write a small suite that runs as it stands, or draft a policy from your tools."""
-    if tools is None and check:
-        raise InputError("--check needs the tools. Add --tools tools.py:TOOLS, or a JSON file.")
+    if check and model:
+        raise InputError("With --check nothing is drafted. Leave out --model.")
     if tools is None:
+        if flag := "--check" if check else "--logs" if logs else "--model" if model else "":
+            raise InputError(f"{flag} needs the tools. Add --tools tools.py:TOOLS, or a JSON file.")
         files = sorted(file for file in _STARTER.iterdir() if file.is_file())
         _write(folder, {file.name: file.read_text("utf-8") for file in files})
         print(f"Run it with: {_eval(folder)}")
     elif check:
-        count = _check(check, _specs(tools)[0])
+        from askfirst._evaluation.suite.policy_draft import open_evidence
+
+        with open_evidence(tools, logs or []) as evidence:
+            count = _check(check, evidence)
         print(f"{check} fits the tools{', apart from the warnings' if count else ''}.")
     else:
-        _draft(folder, tools)
+        _draft(folder, tools, logs or [], model)
 
 
-def _specs(tools: str) -> "tuple[list[FullSpec], bool]":
-    """With whether a suite can run them by itself."""
-    from askfirst._drafting.definitions import read_definitions
-    from askfirst._drafting.mcp_servers import is_server, read_server
-
-    file = tools.rpartition(":")[0].strip()
-    is_python = file.endswith(".py")
-    if is_server(tools) and not (is_python and os.path.lexists(file)):
-        return read_server(tools), False
-    if is_python:
-        from askfirst._evaluation.suite.imports import python_tools
-
-        return python_tools(tools)
-    if " " in tools and not (os.path.lexists(tools) or tools.endswith((".json", ".jsonl"))):
-        raise InputError(
-            f"--tools: there is no such file, and no program named {tools.split(' ')[0]}. "
-            "Check the name and the folder."
-        )
-    if tools.endswith(".py"):
-        raise InputError(
-            f"--tools: name the agent, the server or the list of tools too, as in {tools}:TOOLS."
-        )
-    return read_definitions(Path(tools)), False
-
-
-def _draft(folder: Path, tools: str) -> None:
-    from askfirst._drafting.draft import draft_policy
+def _draft(folder: Path, tools: str, logs: list[Path], model: str | None) -> None:
     from askfirst._drafting.mcp_servers import is_server
+    from askfirst._evaluation.suite.policy_draft import open_evidence
     from askfirst._evaluation.suite.scaffold import first_suite
 
     path = folder / "policy.yaml"
     named = "SERVER" if is_server(tools) else tools  # Its command or URL may hold a key.
-    checking = shlex.join(["askfirst", "init", "--tools", named, "--check", str(path)])
+    flags = [word for each in logs for word in ("--logs", str(each))]
+    checking = shlex.join(["askfirst", "init", "--tools", named, *flags, "--check", str(path)])
     if os.path.lexists(path):
         raise InputError(
             f"Nothing was written, since it would replace {path}. "
             f"Name a new folder, or check that policy with: {checking}"
         )
-    specs, is_plain = _specs(tools)
-    draft, suite = draft_policy(specs), {}
-    if is_plain:
-        file, _, name = tools.rpartition(":")
-        relative = Path(os.path.relpath(Path(file).resolve(), folder.resolve())).as_posix()
-        suite = first_suite(f"{relative}:{name}", draft.policy, specs)
-    if taken := _taken(folder, suite):
-        print(f"No suite is written, since it would replace {taken}.")
-        suite = {}
-    _write(folder, {path.name: draft.text, **suite})
-    _check(path, specs)
+    with open_evidence(tools, logs) as evidence:
+        draft, suite = evidence.draft(), {}
+        if model:
+            draft = _revised(draft, model, evidence)
+        if evidence.is_runnable:
+            file, _, name = tools.rpartition(":")
+            relative = Path(os.path.relpath(Path(file).resolve(), folder.resolve())).as_posix()
+            suite = first_suite(f"{relative}:{name}", draft.policy, evidence.specs)
+        if taken := _taken(folder, suite):
+            print(f"No suite is written, since it would replace {taken}.")
+            suite = {}
+        _write(folder, {path.name: draft.text, **suite})
+        _check(path, evidence)
     print(
         f"\nThe policy is a draft: read the comment at each guess in {path}.\n"
         "Resolved is neither authenticated nor authorised. Put whatever needs an access check "
@@ -113,15 +101,39 @@ def _draft(folder: Path, tools: str) -> None:
         print(f"Put real requests in {folder / 'cases.yaml'}, and measure with: {_eval(folder)}")
 
 
-def _check(path: Path, specs: "list[FullSpec]") -> int:
-    from askfirst._drafting.check import check_policy, warnings_of
+def _revised(draft: "Draft", model: str, evidence: "ToolEvidence") -> "Draft":
+    print(f"Asking {printable(model)} to write the draft.", file=sys.stderr)
+    revision = evidence.revised_by(model, draft)
+    _warn([f"The model's rule was not taken. {each}" for each in revision.refused])
+    before = [replace(each, reason="") for each in draft.guesses]
+    changed = sum(replace(each, reason="") not in before for each in revision.draft.guesses)
+    print(f"The model wrote or changed {counted(changed, 'rule')}. Their comments name it.")
+    return revision.draft
+
+
+def _check(path: Path, evidence: "ToolEvidence") -> int:
+    from askfirst._drafting.check import warnings_of
 
     document = read_yaml(path)
-    warnings = warnings_of(check_policy(document.validate(Policy), specs), document)
+    policy = document.validate(Policy)
+    warnings = warnings_of(evidence.problems(policy), document)
+    if summary := evidence.replayed(policy):
+        warnings += summary.warnings
+        print(f"On the logs: {summary.conclusion}")
+        for tool, count in summary.by_tool.most_common():
+            calls = counted(summary.calls[tool], "call")
+            print(f"  {printable(tool)}: {counted(count, 'finding')} in {calls}")
+        if summary.findings:
+            reading = shlex.join(["askfirst", "audit", "LOGS", "--policy", str(path)])
+            print(f"Each is a guess or a needless rule. Read them with: {reading}")
+    _warn(warnings)
+    return len(warnings)
+
+
+def _warn(warnings: list[str]) -> None:
     sys.stdout.flush()
     for warning in warnings:
         print(f"Warning: {printable(warning)}", file=sys.stderr)
-    return len(warnings)
 
 
 def _taken(folder: Path, files: dict[str, str]) -> str:

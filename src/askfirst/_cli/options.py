@@ -41,6 +41,14 @@ Reader = Annotated[
     str | None,
     Option(metavar="MODEL", help="The model that reads each request. Default: the policy's."),
 ]
+Tools = Annotated[
+    str | None,
+    Option(
+        metavar="SOURCE",
+        help="The agent's tools. FILE.py:NAME names an agent, a toolset, a FastMCP server or a "
+        "list of tools. Or give FILE.json, or an MCP server's command or URL.",
+    ),
+]
 Columns = Annotated[
     list[str] | None,
     Option(metavar="KEY=HEADER,...", help="Read a key from a column of another name."),

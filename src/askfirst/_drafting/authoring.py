@@ -18,9 +18,9 @@ Complete = Callable[[Sequence[Message]], Awaitable[Message]]
 
 _TRIES, _MOST_FAULTS, _MOST_CHARS, _LONGEST_DESCRIPTION = 3, 30, 200_000, 1000
 _INSTRUCTIONS = """\
-You write the policy of a gate that stands between an AI agent and its tools. The gate stops a call \
-whose arguments the agent guessed, and asks the user. Govern what only the user can decide. Leave \
-alone what the agent writes, works out or copies, since each needless rule interrupts the user.
+You write the policy of a gate that stands between an AI agent and its tools. The gate stops a \
+call whose arguments the agent guessed, and asks the user. Govern what only the user can decide. \
+Leave alone what the agent writes, works out or copies, since a needless rule interrupts the user.
 
 A policy is YAML, and its paths are JMESPath. This example is for other tools:
 
@@ -73,7 +73,9 @@ async def written_by(
             revision = revise(revision.draft if revision else draft, written, name, specs, samples)
             if not (faults := revision.refused):
                 break
-        notice = "\n".join(["These cannot be used. Reply with the YAML that mends them:", *faults[:_MOST_FAULTS]])
+        notice = "\n".join(
+            ["These cannot be used. Reply with the YAML that mends them:", *faults[:_MOST_FAULTS]]
+        )
         messages += [Message("assistant", reply.strip() or "(nothing)"), Message("user", notice)]
     if revision is None:
         raise InputError(

@@ -35,11 +35,10 @@ def is_plain(source: object) -> bool:
 
 
 async def tools_in(source: Any) -> Specs:
+    if isinstance(source, Mapping) and source.get("type") == "sdk":  # The Claude Agent SDK's.
+        source = source["instance"]
     if reader := _reader_of(source):
         async for each in reader(source):
-            yield each
-    elif isinstance(source, Mapping) and source.get("type") == "sdk":  # The Claude Agent SDK's.
-        for each in await tools_of_server(source["instance"]):
             yield each
     elif isinstance(source, Mapping) and ("name" in source or "type" in source):
         if spec := spec_of(dict(source), "--tools"):

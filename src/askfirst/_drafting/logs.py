@@ -58,7 +58,6 @@ class _Tool:
                 self.results += [] if has_failed(rules_for(Policy(), ""), data) else [data]
 
 
-
 class LoggedTools:
     """What the logs show of each tool."""
 
@@ -73,8 +72,10 @@ class LoggedTools:
                 if not defined:
                     tool.take(use)
         self.samples = {name: tool.results for name, tool in self._tools.items()}
-        self.called = [name for name, tool in self._tools.items() if tool.args]
         self._ids = dict(each for tool in self._tools.values() for each in _ids_in(tool.args))
+
+    def was_called(self, name: str) -> bool:
+        return bool(self._tools.get(claude_code.bare(name), _Tool()).args)
 
     def specs(self) -> list[FullSpec]:
         def seen(name: str, tool: _Tool) -> FullSpec:
@@ -87,7 +88,7 @@ class LoggedTools:
         """With the shape of its logged results, unless it declares their fields."""
         if Shape.of(spec.result).item.fields:
             return spec
-        logged = _schema(self.samples.get(spec.name, []), _DEPTH, self._ids)
+        logged = _schema(self.samples.get(claude_code.bare(spec.name), []), _DEPTH, self._ids)
         return replace(spec, result=logged or spec.result)
 
     def draft(self, specs: Sequence[FullSpec]) -> Draft:
@@ -95,8 +96,7 @@ class LoggedTools:
         return Draft([_with_logged_words(each, guesses, self.samples) for each in guesses])
 
 
-def draft_from(uses: Iterable[Use]) -> Draft:
-    logged = LoggedTools(uses)
+def draft_from(logged: LoggedTools) -> Draft:
     own = [each for each in logged.specs() if each.name not in claude_code.BUILT_IN]
     asking = [e.name for e in own if is_key(e.name) and Profile(e).sounds_like_asking]
     guesses = _cautious(logged.draft([e for e in own if e.name not in asking]).guesses)
@@ -191,11 +191,16 @@ def _schema(values: list[Any], depth: int, ids: Mapping[object, str]) -> dict[st
     if not objects:
         kinds = sorted({_KINDS[type(each)] for each in values if type(each) in _KINDS})
         named = {ids[each] for each in values if type(each) in (str, int) and each in ids}
-        return ({"type": kinds} if kinds else {}) | ({ID_OF: named.pop()} if len(named) == 1 else {})
+        return ({"type": kinds} if kinds else {}) | (
+            {ID_OF: named.pop()} if len(named) == 1 else {}
+        )
     names = dict.fromkeys(name for each in objects for name in each)
     if not depth or len(names) > _MOST_TOOLS or any(map(_DATA_AS_KEY.search, names)):
         mapped = [value for each in objects for value in each.values()][: _MOST_SAMPLES * 3]
-        return {"type": "object", "additionalProperties": _schema(mapped, depth - 1, ids) if depth else {}}
+        return {
+            "type": "object",
+            "additionalProperties": _schema(mapped, depth - 1, ids) if depth else {},
+        }
     inner = {name: [each[name] for each in objects if name in each] for name in names}
     return {
         "type": "object",

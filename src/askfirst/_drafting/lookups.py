@@ -215,10 +215,11 @@ class _SchemaSearch:
         ids = {name: e for name, each in single.items() if (e := _id_of(name, each, None))}
         is_someone = looks_like_a_person(record)
         people = [each for each in self.entities if is_person(each)]
+        likely = {
+            n: (is_person(e), e in self.entities) if is_someone else () for n, e in ids.items()
+        }
         # A record's own id is the bare one, or else the first. The rest point to other records.
-        ranked = sorted(
-            ids, key=lambda n: (split(n) != ["id"], is_someone and not is_person(ids[n]))
-        )
+        ranked = sorted(ids, key=lambda name: (split(name) == ["id"], likely[name]), reverse=True)
         for name in ranked[:1]:
             entity = ids[name]
             if split(name) == ["id"] and entity not in self.entities and is_someone:

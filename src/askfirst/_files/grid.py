@@ -33,6 +33,7 @@ class Table:
     rows: list[Row]
     names: Sequence[str]
     """What each column's cells go under, even where all are empty."""
+    headers: Sequence[str]
     separator: str | None = None
 
 
@@ -95,7 +96,7 @@ def under_header(header: Line, lines: Iterable[Line], layout: Layout) -> Table:
             rows.append(checked_row(place, {n: c for n, c in zip(names, cells, strict=False) if c}))
     if problems:
         raise refusal(problems)
-    return Table(header.place, others, rows, names)
+    return Table(header.place, others, rows, names, header.cells[:width])
 
 
 def check_height(rows: int, place: str) -> None:

@@ -77,4 +77,4 @@ def _table(source: str, items: Iterable[tuple[str, Any]], layout: Layout) -> Tab
         if len(cells) < len(record):
             check_distinct(list(record), [name_of[key] for key in record], place)
         rows.append(checked_row(place, {name: v for name, v in cells.items() if not is_blank(v)}))
-    return Table(source, others, rows, names)
+    return Table(source, others, rows, names, headers)

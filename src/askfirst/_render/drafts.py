@@ -4,6 +4,7 @@ from collections import Counter
 
 from rich.console import Console
 
+from askfirst._evaluation.tickets.calls import Settling
 from askfirst._evaluation.tickets.drafting import DraftReport
 from askfirst._evaluation.tickets.export import Ticket
 from askfirst._evaluation.tickets.labelling import Label
@@ -14,14 +15,26 @@ from askfirst._text import counted, one_line
 _MOST_LINES, _MOST_NAMED = 200, 10
 
 
+def show_columns(console: Console, draft: DraftReport) -> None:
+    if read := [f'"{one_line(header, 60)}" as {key}' for key, header in draft.columns.items()]:
+        say(console, f"Reading {', '.join(read)}.")
+    if unread := ", ".join(f'"{one_line(header, 60)}"' for header in draft.unread_columns):
+        say(console, f"Copied, and not shown to the model: {unread}.")
+        if "resolution" not in draft.columns:
+            cure = 'If one says how a ticket ended, add --columns "resolution=HEADER".'
+            say(console, f"With no resolution, the model makes up what was meant. {cure}", "yellow")
+
+
 def show_step(
-    console: Console, done: int, total: int, ticket: Ticket, made: Label | Twin | None
+    console: Console, done: int, total: int, ticket: Ticket, made: Label | Twin | Settling | None
 ) -> None:
     if done % (total // _MOST_LINES + 1) and done < total:
         return
     word, text = "skipped", ticket.prompt
     if isinstance(made, Twin):
         word, text = "twin", made.prompt
+    elif isinstance(made, Settling):
+        word, text = "call", f"{made.tool or 'none'}: {text}"
     elif made:
         word = "ambiguous" if made.should_ask else "clear"
     say(console, f"{done:>{len(str(total))}}/{total} {word:<9} {one_line(text, 60)}")
@@ -48,6 +61,16 @@ def show_draft(console: Console, draft: DraftReport) -> None:
             say(console, f"  and {more:,} more, which --json lists.")
     for reason, count in Counter(each.reason for each in draft.unpaired).most_common(_MOST_NAMED):
         say(console, f"No twin for {counted(count, 'clear ticket')}. {one_line(reason, 200)}")
+    for reason, count in Counter(e.reason for e in draft.without_call).most_common(_MOST_NAMED):
+        say(console, f"No expect.call for {counted(count, 'ticket')}. {one_line(reason, 200)}")
+    if unscored := draft.cases - draft.with_call:
+        cure = "" if draft.with_call or draft.without_call else " Or draft again with --tools."
+        say(
+            console,
+            f'Warning: {counted(unscored, "case")} will run as "not scored". Fill in '
+            f"expect.call.tool or expect.contains, or give the suite a `judge`.{cure}",
+            "yellow",
+        )
     if not (clear and draft.ambiguous):
         say(console, "Warning: every case has the same label, and a suite needs both.", "yellow")
     reused = draft.usage.reused_calls
@@ -55,7 +78,6 @@ def show_draft(console: Console, draft: DraftReport) -> None:
     say(console, f"{counted(draft.usage.calls, 'call')} to {draft.model}{stored}.")
     say(
         console,
-        "\nEvery row is model-labelled. Correct should_ask, intent and facts, then change "
-        f"label_status.\nTo run it, put `cases: {draft.file}` in a suite, and fill in "
-        "expect.contains or name a `judge`.",
+        "\nEvery row is model-labelled. Correct should_ask, intent, facts and expect, then change "
+        f"label_status.\nTo run it, put `cases: {draft.file}` in a suite.",
     )

@@ -7,15 +7,12 @@ import re
 import secrets
 import sys
 import traceback
-from collections import Counter
 from pathlib import Path
 from types import ModuleType
 from typing import Self
 
-from askfirst._drafting.frameworks import NotATool, is_plain, tools_in
 from askfirst._errors import InputError, describe, nearest
-from askfirst._evaluation.agents.tools import Tool, Toolbox
-from askfirst._messages import FullSpec
+from askfirst._evaluation.agents.tools import Toolbox
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -146,10 +143,6 @@ def _is_library(file: Path) -> bool:
     return "site-packages" in file.parts or any(map(file.is_relative_to, libraries))
 
 
-_SECONDS = 60
-_SOURCES = "Name an agent, a toolset, an MCP server, or a list of tools or functions."
-
-
 async def open_tools(toolbox: Toolbox, reference: str | None, where: str, seconds: float) -> None:
     try:
         async with asyncio.timeout(seconds):
@@ -161,51 +154,3 @@ async def open_tools(toolbox: Toolbox, reference: str | None, where: str, second
             f"{where}: {reference} fails to start: "
             f"{describe(error)}. It must take a case's context and yield a list of functions."
         ) from None
-
-
-def python_tools(reference: str) -> tuple[list[FullSpec], bool]:
-    """The tools at FILE.py:NAME, and whether a suite can run them. No tool is called."""
-    file = Path(reference.rpartition(":")[0])
-    if not file.is_file():
-        raise InputError(f"--tools: there is no file {file}. Check the name and the folder.")
-    with UserCode(Path()) as code:
-        plain = is_plain(source := code.load(reference, "--tools"))
-        specs = asyncio.run((_plain_tools if plain else _framework_tools)(source, reference))
-    if not specs:
-        raise InputError(f"--tools: {reference} holds no tools. {_SOURCES}")
-    for name, count in Counter(spec.name for spec in specs).most_common(1):
-        if count > 1:
-            raise InputError(f"--tools: two tools in {reference} are named {name}. Rename one.")
-    return specs, plain
-
-
-async def _plain_tools(source: object, reference: str) -> list[FullSpec]:
-    toolbox = Toolbox(source, {})
-    try:
-        await open_tools(toolbox, reference, "--tools, with an empty context", _SECONDS)
-        return toolbox.full_specs()
-    finally:
-        try:
-            await toolbox.close(hung=True)
-        except Exception as error:
-            raise InputError(
-                f"--tools: {reference} fails to close: {describe(error)}. Mend its clean-up."
-            ) from None
-
-
-async def _framework_tools(source: object, reference: str) -> list[FullSpec]:
-    try:
-        async with asyncio.timeout(_SECONDS):
-            found = [each async for each in tools_in(source)]
-    except NotATool as error:
-        raise InputError(
-            f"--tools: {error.args[0]!r:.80}, in {reference}, is not a tool. {_SOURCES}"
-        ) from None
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(
-            f"--tools: {reference} fails to list its tools outside a run: {located(error)}. "
-            "Name a list of its tools or toolsets instead."
-        ) from None
-    return [each if isinstance(each, FullSpec) else Tool(each).full_spec for each in found]

@@ -13,6 +13,7 @@ from askfirst._evaluation.episode import Usage
 from askfirst._evaluation.run import cache
 from askfirst._evaluation.run.executor import at_once
 from askfirst._evaluation.run.isolation.worker import Worker
+from askfirst._evaluation.tickets.calls import CallDrafter, Settling
 from askfirst._evaluation.tickets.export import Ticket, read_export
 from askfirst._evaluation.tickets.forms import Unusable
 from askfirst._evaluation.tickets.labelling import Label, label
@@ -21,11 +22,12 @@ from askfirst._evaluation.tickets.sheet import Cells, columns_of, pair_of, row_o
 from askfirst._evaluation.tickets.twins import Twin, twin_of
 from askfirst._files.problems import refusal
 from askfirst._files.sheets import check_fits, check_new, write_new
+from askfirst._messages import ToolSpec
 from askfirst._models import Model, ModelError
 from askfirst._store import Store
 
-T = TypeVar("T", bound=Label | Twin)
-Watch = Callable[[int, int, Ticket, Label | Twin | None], None]
+T = TypeVar("T", bound=Label | Twin | Settling)
+Watch = Callable[[int, int, Ticket, Label | Twin | Settling | None], None]
 """Told how many are done, of how many, and what came of the latest."""
 
 _AT_ONCE = 4
@@ -47,12 +49,24 @@ class DraftReport:
     tickets: int
     empty: int
     repeated: int
+    columns: dict[str, str]
+    """The header that each key was read from."""
+    unread_columns: list[str]
     cases: int = 0
+    with_call: int = 0
     ambiguous: int = 0
     pairs: int = 0
     left_out: list[LeftOut] = field(default_factory=list)
     unpaired: list[LeftOut] = field(default_factory=list)
+    without_call: list[LeftOut] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
+
+
+@dataclass(frozen=True, slots=True)
+class _Wanted:
+    about: str
+    pairs: bool
+    tools: Sequence[ToolSpec]
 
 
 def draft(
@@ -64,7 +78,9 @@ def draft(
     about: str,
     pairs: bool,
     sample: int | None,
+    tools: Sequence[ToolSpec],
     location: str | None,
+    begin: Callable[[DraftReport], None],
     watch: Watch,
 ) -> DraftReport:
     from_logs = not columns and are_logs(source)
@@ -79,9 +95,14 @@ def draft(
         tickets=len(tickets),
         empty=export.empty,
         repeated=export.repeated,
+        columns=dict(export.read),
+        unread_columns=list(export.unread),
     )
+    begin(result)
     with Store(location) as store:
-        rows = asyncio.run(_rows(tickets, model, store, about, pairs, result, watch))
+        rows = asyncio.run(
+            _rows(tickets, model, store, _Wanted(about, pairs, tools), result, watch)
+        )
     result.left_out += [LeftOut("", each.place, f"Not read: {each.reason}.") for each in unread]
     result.tickets += len(unread)
     if not rows:
@@ -103,8 +124,7 @@ async def _rows(
     tickets: list[Ticket],
     model: Model,
     store: Store,
-    about: str,
-    pairs: bool,
+    wanted: _Wanted,
     result: DraftReport,
     watch: Watch,
 ) -> list[Cells]:
@@ -115,19 +135,27 @@ async def _rows(
         await loader.run(model.load)  # Off the loop, so that Ctrl-C stops a download.
         # Labels first and twins after, so that each kind of request keeps its prefix cached.
         labels, result.left_out = await _for_each(
-            tickets, partial(label, complete, about=about), workers, watch
+            tickets, partial(label, complete, about=wanted.about), workers, watch
         )
-        clear = [t for t in tickets if pairs and t.id in labels and not labels[t.id].should_ask]
+        labelled = [ticket for ticket in tickets if ticket.id in labels]
+        settle = partial(CallDrafter(wanted.tools).draft, complete, labels)
+        calls, result.without_call = await _for_each(
+            labelled if wanted.tools else [], settle, workers, watch
+        )
+        clear = [t for t in labelled if wanted.pairs and not labels[t.id].should_ask]
         twins, result.unpaired = await _for_each(clear, partial(twin_of, complete), workers, watch)
     finally:
         loader.close()
         await model.close()
     result.pairs = len(twins)
     rows, taken = [], {ticket.id for ticket in tickets}
-    for ticket in tickets:
-        if ticket.id in labels:
-            row = row_of(ticket, labels[ticket.id], model.name)
-            rows += pair_of(row, twins[ticket.id], taken) if ticket.id in twins else [row]
+    for ticket in labelled:
+        call = calls.get(ticket.id)
+        if call and not call.tool:
+            result.without_call.append(LeftOut(ticket.id, ticket.place, "No tool settles it."))
+        row = row_of(ticket, labels[ticket.id], call, model.name)
+        rows += pair_of(row, twins[ticket.id], call, taken) if ticket.id in twins else [row]
+    result.with_call = sum(bool(row["expect.call.tool"]) for row in rows)
     return rows
 
 

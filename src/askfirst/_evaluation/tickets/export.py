@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from askfirst._errors import InputError
@@ -25,8 +25,12 @@ _LAYOUT = Layout(
             *("text", "ticket text", "description", "ticket description"),
             *("body", "message", "request", "question", "query"),
         ),
-        "id": ("ticket id", "ticket number", "issue key"),
-        "subject": ("ticket subject", "title", "summary"),
+        "id": ("ticket id", "ticket number", "issue key", "number", "case number"),
+        "subject": ("ticket subject", "title", "summary", "short description"),
+        "resolution": (
+            *("close notes", "closing notes", "closure notes", "resolution notes"),
+            *("resolution summary", "solution", "outcome"),
+        ),
     },
 )
 # A help desk's "Group" is a team, and its "Context" is free text.
@@ -55,18 +59,23 @@ class Export:
     tickets: list[Ticket]
     empty: int
     repeated: int
+    read: Mapping[str, str] = field(default_factory=dict)
+    """The header of each key's column."""
+    unread: Sequence[str] = ()
 
 
 def read_export(path: Path, columns: Mapping[str, str]) -> Export:
     named = {folded(each) for each in columns}
     optional = (*_LAYOUT.optional, *(key for key in _ONLY_IF_NAMED if key in named))
-    rows = read_table(path, replace(_LAYOUT, optional=optional, renames=columns)).rows
-    if not any(map(_is_filled, rows)):
+    table = read_table(path, replace(_LAYOUT, optional=optional, renames=columns))
+    if not any(map(_is_filled, table.rows)):
         raise InputError(
             f"{path}: every ticket's text is empty. Name the column that holds it, with "
             '--columns "prompt=HEADER".'
         )
-    return export_of(rows)
+    pairs = zip(table.names, table.headers, strict=True)
+    read = {name: header for name, header in pairs if not name.startswith(OTHER)}
+    return replace(export_of(table.rows), read=read, unread=table.other_columns)
 
 
 def _is_filled(row: Row) -> bool:
