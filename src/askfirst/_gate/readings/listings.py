@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+from askfirst._gate.entities.extract import field_values
 from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.state import Lookup
@@ -50,11 +51,13 @@ def listing(ledger: Ledger, book: EntityResolver) -> Listing:
     origins = {id: _origin(ledger, each) for id, each in source.items()}
     several = len({*origins.values()}) > 1
     hidden = _strangers_fields(ledger) - {*map(name_words, book.entity.match_on)}
+    strangers = set() if book.is_identity else _strangers_values(ledger)
     records, size = {}, 0
     for id in islice(ids, MOST_RECORDS):
         record = book.search.records.get(id)
         short = _short_fields(record.fields if record else {}, hidden)
-        fields = {name: value for name, value in islice(short, _MOST_FIELDS) if str(value) != id}
+        shown = (each for each in short if str(each[1]) != id and str(each[1]) not in strangers)
+        fields = dict(islice(shown, _MOST_FIELDS))
         fields |= {"listed by": origins[id]} if several and id in origins else {}
         fields |= {"named by": "the application"} if not record and book.is_given(id) else {}
         if (size := size + len(id) + len(as_text(fields))) > MOST_RECORD_CHARS:
@@ -95,6 +98,17 @@ def _strangers_fields(ledger: Ledger) -> set[str]:
         if book.is_identity and not any(book.resolved(for_write=True))
         for name in book.entity.private
     }
+
+
+def _strangers_values(ledger: Ledger) -> set[str]:
+    """The namesakes' private values, which another record may repeat under any name."""
+    values: dict[bool, set[str]] = {True: set(), False: set()}
+    for book in (each for each in ledger.books.values() if each.is_identity):
+        resolved = set(book.resolved(for_write=True))
+        for id, record in book.search.records.items():
+            private = (v for name in book.entity.private for v in field_values(record.fields, name))
+            values[id in resolved].update(map(str, private))
+    return values[False] - values[True]
 
 
 def _short_fields(value: object, hidden: set[str], path: str = "") -> Iterator[tuple[str, Any]]:

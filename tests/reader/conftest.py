@@ -1,0 +1,7 @@
+import pytest
+from readers import Scripted
+
+
+@pytest.fixture
+def reader(server):
+    return Scripted(server)
