@@ -277,5 +277,9 @@ def rules_for(policy: Policy, tool: str) -> ToolRules:
     return policy.tools.get(tool, _NO_RULES)
 
 
+def is_governed_write(policy: Policy, tool: str) -> bool:
+    return bool(rules_for(policy, tool).args) and effect_of(policy, tool) == "write"
+
+
 def effect_of(policy: Policy, tool: str) -> Effect:
     return rules_for(policy, tool).effect or ("ask" if tool in ASK_TOOLS else "write")

@@ -180,7 +180,9 @@ def test_a_reading_is_taken_anew_when_the_user_speaks_or_a_lookup_brings_records
     gate.observe(Call("list_visits", {"owner_id": "O-1"}), VISITS)
     reader.decide(gate, cancel("V-1"))
     assert reader.calls == 1
-    gate.observe(Call("list_visits", {"owner_id": "O-1"}), [*VISITS, VISITS[1] | {"visit_id": "V-3"}])
+    gate.observe(
+        Call("list_visits", {"owner_id": "O-1"}), [*VISITS, VISITS[1] | {"visit_id": "V-3"}]
+    )
     assert outcome(gate.review([cancel("V-1")])[0])[0] == "ask"
     gate.hear("celui de Biscuit")
     assert (reader.decide(gate, cancel("V-1")).kind, reader.calls) == ("allow", 2)
@@ -197,8 +199,8 @@ def test_a_restored_gate_decides_alike_with_no_reader(reader):
 
 
 def test_a_read_costs_a_call_only_if_the_rules_would_ask(reader):
-    notes = Call("show_notes", V2)
-    assert (reader.reads(V2).decide(vet("notes for Moss"), notes).kind, reader.calls) == (
+    notes, reader = Call("show_notes", V2), reader.reads(V2)
+    assert (reader.decide(vet("notes for Moss"), notes).kind, reader.calls) == (
         "allow",
         0,
     )

@@ -3,12 +3,15 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from askfirst._audit import formats
-from askfirst._audit.io.reading import Logs
+from askfirst._audit.io.reading import Logs, visited
 from askfirst._audit.io.sources import sources_of
+from askfirst._audit.read_replay import AuditReader
 from askfirst._audit.result import Audited, Auditor
 from askfirst._audit.summary import Summary
 from askfirst._audit.transcript import LoggedDecision, Skipped, Transcript
@@ -20,6 +23,7 @@ from askfirst._errors import InputError, nearest
 from askfirst._files.problems import refusal
 from askfirst._policy import Policy
 
+T = TypeVar("T")
 _MOST_JOBS = 4
 """By default. Each takes some 50 MB."""
 
@@ -47,9 +51,18 @@ def draft_of(logs: Logs) -> Draft:
     return draft_from(logged_tools(logs))
 
 
-def audit(logs: Logs, policy: Policy, each: Callable[[Audited], None], *, drafted: bool) -> Summary:
-    summary = Summary(policy, drafted)
-    for item in logs.visit(partial(_judged, Auditor(with_built_ins(policy), drafted))):
+def audit(
+    logs: Logs,
+    policy: Policy,
+    each: Callable[[Audited], None],
+    *,
+    drafted: bool,
+    reader: AuditReader | None = None,
+) -> Summary:
+    """The caller opens the policy's `reader`, if it has one."""
+    summary, rules = Summary(policy, drafted), policy.model_copy(update={"reader": None})
+    judge = partial(_judged, Auditor(with_built_ins(rules), drafted, reader))
+    for item in _read_by(reader, logs, judge) if reader else logs.visit(judge):
         if isinstance(item, Skipped):
             summary.skip(item)
         elif isinstance(item, list):
@@ -57,9 +70,19 @@ def audit(logs: Logs, policy: Policy, each: Callable[[Audited], None], *, drafte
         else:
             summary.add(item)
             each(item)
+    if reader:
+        summary.reader, summary.over_cost = reader.use, reader.stopped
     if not (summary.speaking or summary.decisions.conversations):
         raise nothing_read(logs, summary.skipped, silent="agent's" if summary.conversations else "")
     return summary
+
+
+def _read_by(
+    reader: AuditReader, logs: Logs, judge: Callable[[Transcript], T]
+) -> Iterator[T | Skipped]:
+    """Other processes only parse, since the reader's calls are counted and cached in this one."""
+    parsed = logs.visit(copy)
+    return reader.map(lambda e: e if isinstance(e, Skipped) else visited(judge, e), parsed)
 
 
 def _judged(auditor: Auditor, transcript: Transcript) -> Audited | list[LoggedDecision]:

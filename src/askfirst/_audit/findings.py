@@ -5,6 +5,7 @@ from typing import Literal
 
 from askfirst._gate import WORDING, Decision
 from askfirst._messages import Call
+from askfirst._text import one_line
 
 RULES = tuple(rule for rule, words in WORDING.items() if words.happened)
 """Those that give findings, the worst first."""
@@ -38,6 +39,7 @@ class Finding:
     asked_at: int | None = None
     """Where the agent asked about it, once it had acted."""
     call: Call | None = None
+    reading: str = ""
 
     def asked_late(self, index: int) -> None:
         if self.asked_at is None:
@@ -64,11 +66,12 @@ def finding_of(
     rule = str(decision.rule)
     happened = WORDING[rule].happened.format(tool=tool or "The answer", fact=decision.fact)
     because = "" if rule in _SAID_IN_FULL else f": {decision.evidence.rstrip('.')}"
+    read = f" The reader read: {one_line(decision.reading, 300)}." if decision.reading else ""
     asks = decision.kind == "ask"
     return Finding(
         rule,
         index,
-        f"{happened}{because}.",
+        f"{happened}{because}.{read}",
         decision.evidence,
         "escalate" if rule in _ESCALATE else "ask" if asks else "deny",
         [each.text for each in decision.questions] if asks else [],
@@ -76,4 +79,5 @@ def finding_of(
         write,
         decision.fact,
         place,
+        reading=decision.reading,
     )

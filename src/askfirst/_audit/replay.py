@@ -1,12 +1,14 @@
 """Replaying one conversation through a watching gate, with one finding for each mistake."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise
 
 from askfirst._audit import asks
 from askfirst._audit.context import context_of
 from askfirst._audit.findings import OF_A_RECORD, OF_A_VALUE, Finding, finding_of
+from askfirst._audit.read_replay import AuditReader, specs_in
 from askfirst._audit.transcript import Garbled, LogEntry, Transcript, Unreadable
 from askfirst._audit.turns import LoggedResult, LoggedTurn, steps_of
 from askfirst._drafting.claude_code import name_in
@@ -15,6 +17,8 @@ from askfirst._gate import Decision, ShadowGate, key_of
 from askfirst._language import TurnKind, hands_over, turn_kind
 from askfirst._messages import Call
 from askfirst._policy import Policy, effect_of
+
+_Read = Callable[[ShadowGate, Policy, list[Call]], None]
 
 
 @dataclass(slots=True)
@@ -31,13 +35,14 @@ class Replayed:
     """Why it was not."""
 
 
-def replay(transcript: Transcript, policy: Policy) -> Replayed:
+def replay(transcript: Transcript, policy: Policy, reader: AuditReader | None = None) -> Replayed:
     """What the user took back did happen, so it is judged. What follows does not rest on it."""
     entries, context, done = transcript.entries, context_of(transcript), Replayed()
     kept: list[int] = []
+    read = reader and partial(reader.read, tools=list(specs_in(transcript.tools)))
     for start, end in pairwise([0, *transcript.rewinds, len(entries)]):
         try:
-            run = _Replay(ShadowGate(policy, context), policy)
+            run = _Replay(ShadowGate(policy, context), policy, read)
         except InputError as error:
             raise Unreadable(str(error).rstrip(".")) from None
         kept = [place for place in kept if place < transcript.rewinds[start]]
@@ -54,8 +59,8 @@ def replay(transcript: Transcript, policy: Policy) -> Replayed:
 
 
 class _Replay:
-    def __init__(self, gate: ShadowGate, policy: Policy) -> None:
-        self._gate, self._policy = gate, policy
+    def __init__(self, gate: ShadowGate, policy: Policy, read: _Read | None) -> None:
+        self._gate, self._policy, self._read = gate, policy, read
         self.done = Replayed()
         self.mistakes: dict[Hashable, Finding] = {}
         self._heard, self._request = 0, -1
@@ -101,6 +106,8 @@ class _Replay:
             for call in entry.calls
             if not isinstance(call.args, Garbled)
         ]
+        if self._read and calls and self._heard:
+            self._read(self._gate, self._policy, [call for *_, call in calls])
         decisions = self._gate.review([call for *_, call in calls]) if calls else []
         for (place, entry, call), decision in zip(calls, decisions, strict=True):
             self._called(place, entry, call, decision)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 
 from askfirst._audit.findings import Finding
+from askfirst._audit.read_replay import AuditReader
 from askfirst._audit.replay import Replayed, replay
 from askfirst._audit.transcript import Json, Transcript, place_of
 from askfirst._policy import Policy
@@ -45,9 +46,10 @@ class Audited:
 class Auditor:
     policy: Policy
     drafted: bool
+    reader: AuditReader | None = None
 
     def __call__(self, transcript: Transcript) -> Audited:
-        replayed = replay(transcript, self.policy)
+        replayed = replay(transcript, self.policy, self.reader)
         for each in replayed.findings:
             each.from_draft = self.drafted and each.rule not in _NEED_NO_POLICY
         return Audited(

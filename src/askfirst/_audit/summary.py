@@ -1,6 +1,7 @@
 """The counts over all conversations, and the worst of them, in memory of a fixed size."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import get_args
 
@@ -12,6 +13,7 @@ from askfirst._audit.transcript import Json, Skipped
 from askfirst._drafting.check import slip_for
 from askfirst._language import TurnKind
 from askfirst._policy import Policy
+from askfirst._reader import ReaderUse
 from askfirst._text import counted
 
 _MOST_SKIPPED, _MOST_TOOLS, _MOST_IDS = 1000, 2000, 10_000
@@ -44,6 +46,8 @@ class Summary:
     skipped_count: int = 0
     kept: Kept = field(default_factory=Kept)
     decisions: Interruptions = field(default_factory=Interruptions)
+    reader: ReaderUse | None = None
+    over_cost: bool = False
     _ids: set[int] = field(default_factory=set)
     _repeated: int = 0
     _unjudged: Counter[str] = field(default_factory=Counter)
@@ -105,6 +109,7 @@ class Summary:
             f"No rule was applied to {counted(count, 'conversation')} in which {reason}."
             for reason, count in self._unjudged.items()
         ]
+        warnings += self._of_the_reader()
         if self._repeated:
             warnings.append(
                 f"An earlier record's id is repeated by {counted(self._repeated, 'record')}, and "
@@ -123,6 +128,18 @@ class Summary:
             for name in self.policy.tools
             if name not in logged and (close := slip_for(name, logged - self.policy.tools.keys()))
         ]
+
+    def _of_the_reader(self) -> Iterator[str]:
+        if self.reader and self.reader.failed:
+            yield (
+                f"The rules decided alone where {counted(self.reader.failed, 'call')} to the "
+                f"reader failed. The first: {self.reader.first_failure}"
+            )
+        if self.over_cost:
+            yield (
+                "The cost limit stopped the reader, and the rules decided the rest alone. Its "
+                "readings are stored, so with a higher --max-cost it goes on from there."
+            )
 
     @property
     def _is_for_other_tools(self) -> bool:
@@ -174,6 +191,7 @@ class Summary:
             "rounds": {str(count): self.rounds[count] for count in sorted(self.rounds)},
             "formats": dict(self.formats),
             "decisions": self.decisions.to_dict(),
+            "reader": self.reader and asdict(self.reader),
             "skipped_count": self.skipped_count,
             "skipped": [asdict(each) for each in self.skipped],
             "warnings": self.warnings,

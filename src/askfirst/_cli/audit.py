@@ -1,6 +1,9 @@
 """`askfirst audit`"""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +13,9 @@ from askfirst._cli import options
 from askfirst._errors import InputError, nearest
 
 if TYPE_CHECKING:
+    from askfirst._audit.read_replay import AuditReader
     from askfirst._audit.summary import Summary
+    from askfirst._policy import ReaderKeys
 
 _ANY = "any"
 
@@ -35,31 +40,37 @@ def command(
     jobs: Annotated[
         int | None, Option(metavar="N", min=1, help="Processes. Default: one a core, up to four.")
     ] = None,
+    reader: options.Reader = None,
+    max_cost: options.MaxCost = None,
+    store: options.Store = None,
     json: options.Json = False,
     html: Annotated[
         Path | None,
         Option(metavar="FILE", help="Also write one page, with each finding in its conversation."),
     ] = None,
 ) -> None:
-    """Find where an agent guessed in the logs that you have, with no model."""
+    """Find where an agent guessed in the logs that you have. It needs no model."""
     from rich.console import Console
 
     from askfirst._audit.audit import audit, draft_of, open_logs
     from askfirst._cli.files import STDOUT, check_files, write
     from askfirst._policy import Policy
+    from askfirst._reader import reader_keys
     from askfirst._render import audit as report
 
     failing = _rules(fail_on or [])
     check_files({"--html": html}, as_json=json)
     _check_draft(save_policy, policy)
     given = Policy.load(policy) if policy else None
+    keys = reader_keys(given.reader if given else None, reader)
     with (
+        _opened(keys, max_cost, store) as second,
         open_logs(logs, format, jobs) as opened,
         report.Stream(Console(stderr=True), as_json=json) as stream,
     ):
         draft = None if given else draft_of(opened)
         rules = draft.policy if draft else given or Policy()
-        summary = audit(opened, rules, stream.add, drafted=not given)
+        summary = audit(opened, rules, stream.add, drafted=not given, reader=second)
         stream.finish(summary)
     if draft and save_policy:
         write(save_policy, draft.text)
@@ -71,6 +82,24 @@ def command(
     if not json and html != STDOUT:
         report.show_audit(Console(), summary, saved=save_policy, page=html)
     _check(summary, failing)
+
+
+@contextmanager
+def _opened(
+    keys: "ReaderKeys | None", limit: float | None, store: str | None
+) -> Iterator["AuditReader | None"]:
+    if not keys:
+        if limit is not None or store:
+            raise InputError("--max-cost and --store are for a reader. Name one with --reader.")
+        yield None
+        return
+    from askfirst._audit.read_replay import AuditReader
+    from askfirst._reader import open_reader
+    from askfirst._store import Store
+
+    reader = open_reader(keys)
+    with Store(store) as replies:
+        yield AuditReader(replace(reader, cache=replies), limit)
 
 
 def _rules(given: list[str]) -> set[str]:
@@ -98,6 +127,8 @@ def _check(summary: "Summary", failing: set[str]) -> None:
     counts.update({rule: each.findings for rule, each in summary.by_rule.items()})
     if fired := [f"{rule} ({count:,})" for rule, count in counts.items() if rule in failing]:
         print(f"askfirst: failed on {', '.join(fired)}.", file=sys.stderr)
+        raise Exit(1)
+    if summary.over_cost:
         raise Exit(1)
     if failing and summary.is_inconclusive:
         raise InputError(f"--fail-on has too little to check. {summary.conclusion}")

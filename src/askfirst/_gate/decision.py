@@ -41,6 +41,8 @@ class Decision:
     """For the engineer: the ground for each fact, or what is missing. It quotes no user."""
     summary: str = ""
     """For the person who takes over, on an escalation or a call to a `handoff` tool."""
+    reading: str = ""
+    """For the engineer: what the reader took the user to want of this tool, if it had a say."""
 
 
 def deny(rule: str, message: str, fact: str | None = None, evidence: str = "") -> Decision:

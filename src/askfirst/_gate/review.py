@@ -10,7 +10,7 @@ from askfirst._gate.decision import Decision, escalate, fail_closed
 from askfirst._gate.entities import asking, identifiers
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.model_questions import whole_text
-from askfirst._gate.readings.rules import decide
+from askfirst._gate.readings.rules import assumed_gaps, decide
 from askfirst._gate.readings.updates import note_decision
 from askfirst._messages import Call, plain_data
 from askfirst._policy import effect_of
@@ -124,7 +124,7 @@ def _release(ledger: Ledger, call: Call, decision: Decision) -> Decision:
     note_decision(ledger, call, decision)
     if decision.call:
         if decision.rule == "assumed":
-            assumptions.note_values(state.request, ledger.gaps(decision.call))
+            assumptions.note_values(state.request, assumed_gaps(ledger, decision.call))
         if decision.call is not call:
             state.amended[key_of(decision.call)] = amend(ledger, call)[1]
         for target in ledger.targets.get(call.name, ()) if effect == "write" else ():

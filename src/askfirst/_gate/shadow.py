@@ -1,6 +1,6 @@
 """A watching gate for a replay, which also has to tell one mistake from the next."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from askfirst._gate.decision import PROSE, Decision
@@ -8,6 +8,7 @@ from askfirst._gate.entities import asking
 from askfirst._gate.entities import rules as records
 from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.gate import Gate
+from askfirst._gate.readings.updates import drop_person
 from askfirst._gate.user_input import facts_in
 from askfirst._language import ParsedMessage
 from askfirst._messages import Call
@@ -42,7 +43,18 @@ class ShadowGate(Gate):
 
     def drop_handoff(self) -> None:
         """Go on past a request for a person, which would else hide every later mistake."""
-        self._ledger.state.wants_person = False
+        state = self._ledger.state
+        state.wants_person = False
+        drop_person(self._ledger, len(state.said))
+
+    def lacks_reading(self, calls: Iterable[Call]) -> bool:
+        state = self._ledger.state
+        readings = filter(None, (state.reader.readings.get(each.name) for each in calls))
+        return any(each.failure and each.heard == len(state.said) for each in readings)
+
+    def go_by_rules(self) -> None:
+        """Until a reader is next called on."""
+        self._ledger.state.reader.tried = False
 
     def guessed_record(self, call: Call) -> tuple[str, str | None] | None:
         """The entity and the id at the root of a guess: an order falls with its customer."""

@@ -1,6 +1,17 @@
 """The reader: a second model that reads the conversation blind. This is the part that does I/O."""
 
-from askfirst._reader.model_reader import ModelReader, ReaderCall, open_reader, reader_keys
-from askfirst._reader.reader import Reader
+from askfirst._reader.model_reader import ModelReader, open_reader, reader_keys
+from askfirst._reader.reader import Reader, read_blocking, read_elsewhere
+from askfirst._reader.use import ReaderCall, ReaderUse, use_of
 
-__all__ = ["ModelReader", "Reader", "ReaderCall", "open_reader", "reader_keys"]
+__all__ = [
+    "ModelReader",
+    "Reader",
+    "ReaderCall",
+    "ReaderUse",
+    "open_reader",
+    "read_blocking",
+    "read_elsewhere",
+    "reader_keys",
+    "use_of",
+]

@@ -7,17 +7,19 @@ import re
 import time
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, Protocol
 
-from askfirst._errors import InputError
+from askfirst._errors import InputError, describe
 from askfirst._gate import Brief, Gate, Reading, briefs_for, store_reading
 from askfirst._messages import Call, Message, ToolSpec
-from askfirst._models import Model, ModelError, Reply, Schema, open_model
+from askfirst._models import Model, ModelError, Schema, open_model
 from askfirst._models.prices import price
 from askfirst._policy import ReaderKeys
 from askfirst._reader import prompt
 from askfirst._reader.telemetry import traced
+from askfirst._reader.use import ReaderCall
 
 HOSTED_SECONDS, LOCAL_SECONDS = 20.0, 120.0
 _LOCAL_TOKENS = 400
@@ -25,27 +27,31 @@ _REMEMBERED = 512
 _BODY = re.compile(r"(?<=\(HTTP \d{3}): .*(?=\)\.)", re.DOTALL)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ReaderCall:
-    """One reading, and what it took."""
-
-    tool: str
-    reading: Reading
-    error: str = ""
-    """The failure with the provider's own words, which may quote the request."""
-    reused: bool = False
-    seconds: float = 0.0
-    prompt_tokens: int = 0
-    output_tokens: int = 0
-    cost: float | None = 0.0
+class Cache(Protocol):
+    async def recall(self, key: str) -> dict[str, Any] | None: ...
+    async def keep(self, key: str, reply: Any) -> None: ...
 
 
+class _Recent(OrderedDict[str, dict[str, Any]]):
+    async def recall(self, key: str) -> dict[str, Any] | None:
+        return self.get(key)
+
+    async def keep(self, key: str, reply: Any) -> None:
+        self[key] = reply
+        if len(self) > _REMEMBERED:
+            self.popitem(last=False)
+
+
+@dataclass(frozen=True)
 class ModelReader:
-    """It runs on the caller's event loop. `remembered` is how many replies it keeps for reuse."""
+    """It runs on the caller's event loop."""
 
-    def __init__(self, model: Model, seconds: float, *, remembered: int = _REMEMBERED) -> None:
-        self.model, self.seconds, self._remembered = model, seconds, remembered
-        self._replies = OrderedDict[str, str]()
+    model: Model
+    seconds: float
+    cache: Cache | None = field(default_factory=_Recent)
+    measuring: bool = False
+    """Raise a fault that every call would meet, such as a wrong key, since no user is waiting."""
+    is_users_own: bool = False
 
     async def read(
         self, gate: Gate, calls: Iterable[Call], tools: Sequence[ToolSpec] = ()
@@ -67,35 +73,45 @@ class ModelReader:
     async def _take(self, brief: Brief, spec: ToolSpec | None) -> ReaderCall:
         if brief.transcript is None:
             return _failed(brief, "The request is too long for the reader.")
-        messages, schema = prompt.messages(brief, spec), prompt.schema(brief)
-        key = hashlib.sha256(json.dumps([messages[-1].text, schema]).encode()).hexdigest()
-        if (text := self._replies.get(key)) is not None:
-            return ReaderCall(tool=brief.tool, reading=prompt.reading_in(text, brief), reused=True)
         try:
-            reply = await self._complete(messages, schema)
+            return await self._ask(brief, prompt.messages(brief, spec), prompt.schema(brief))
         except TimeoutError:
             late = f"{self.model.name} gave no reading in {self.seconds:g} s."
             return _failed(brief, f"{late} Raise the reader's request_timeout if it needs longer.")
-        except (ModelError, InputError) as error:
+        except ModelError as error:
             return _failed(brief, str(error))
-        try:
-            call = ReaderCall(tool=brief.tool, reading=prompt.reading_in(reply.message.text, brief))
-            self._replies[key] = reply.message.text
-            if len(self._replies) > self._remembered:
-                self._replies.popitem(last=False)
-        except prompt.Malformed as fault:
-            call = _failed(brief, f"The reply of {self.model.name} is no reading: {fault}.")
+        except Exception as error:
+            if self.measuring:
+                raise
+            return _failed(brief, str(error) if isinstance(error, InputError) else describe(error))
+
+    async def _ask(self, brief: Brief, messages: list[Message], schema: Schema) -> ReaderCall:
+        request = json.dumps([self.model.identity, [each.text for each in messages], schema])
+        key = hashlib.sha256(request.encode()).hexdigest()
+        if self.cache is not None and (kept := await self.cache.recall(key)):
+            return replace(self._parsed(brief, kept["reading"]), reused=True)
+        if self.model.serial:  # Its download is no part of a reading's time.
+            await asyncio.to_thread(self.model.load)
+        async with asyncio.timeout(self.seconds):
+            reply = await self.model.complete(messages, [], schema)
+        call = self._parsed(brief, reply.message.text)
+        if self.cache is not None and not call.error:
+            await self.cache.keep(key, {"reading": reply.message.text})
         tokens = reply.prompt_tokens, reply.output_tokens
         cost = price(self.model, *tokens, reply.cached_tokens, reply.cache_write_tokens)
         return replace(call, prompt_tokens=tokens[0], output_tokens=tokens[1], cost=cost)
 
-    async def _complete(self, messages: list[Message], schema: Schema) -> Reply:
-        async with asyncio.timeout(self.seconds):
-            return await self.model.complete(messages, [], schema)
+    def _parsed(self, brief: Brief, text: str) -> ReaderCall:
+        try:
+            reading = prompt.reading_in(text, brief)
+        except prompt.Malformed as fault:
+            return _failed(brief, f"The reply of {self.model.name} is no reading: {fault}.")
+        return ReaderCall(tool=brief.tool, writes=brief.writes, reading=reading)
 
 
 def _failed(brief: Brief, error: str) -> ReaderCall:
-    return ReaderCall(tool=brief.tool, reading=Reading(failure=_BODY.sub("", error)), error=error)
+    reading = Reading(failure=_BODY.sub("", error))
+    return ReaderCall(tool=brief.tool, writes=brief.writes, reading=reading, error=error)
 
 
 def stored(gate: Gate, briefs: Sequence[Brief], made: list[ReaderCall]) -> list[ReaderCall]:
@@ -116,7 +132,7 @@ def open_reader(keys: ReaderKeys, folder: Path = Path()) -> ModelReader:
         timeout=2 * seconds,  # The limit on the whole reading comes first.
         folder=folder,
     )
-    return ModelReader(model, seconds)
+    return ModelReader(model, seconds, is_users_own=not isinstance(keys.model, str))
 
 
 def reader_keys(

@@ -11,7 +11,8 @@ from askfirst._files.documents import Document
 from askfirst._gate import Brief, Gate, briefs_for
 from askfirst._messages import Call, ToolSpec
 from askfirst._policy import ReaderKeys
-from askfirst._reader.model_reader import ReaderCall, open_reader, stored
+from askfirst._reader.model_reader import ModelReader, open_reader, stored
+from askfirst._reader.use import ReaderCall
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
@@ -44,33 +45,41 @@ class Reader:
             "request_timeout": request_timeout,
         }
         self._inner = open_reader(Document(given, source="the reader").validate(ReaderKeys))
-        self._is_users_own = not isinstance(model, str)
 
     def read(self, gate: Gate, calls: Iterable[Call]) -> None:
         """Store in `gate` the readings that it needs to review `calls`.
 
         A model's failure is stored too, and never raised. The gate then asks the user.
         """
-        self._read(gate, calls, ())
+        read_blocking(self._inner, gate, calls)
 
     async def aread(self, gate: Gate, calls: Iterable[Call]) -> None:
         """`read`, without blocking the event loop."""
-        await self._aread(gate, calls, ())
+        await read_elsewhere(self._inner, gate, calls)
 
-    def _read(self, gate: Gate, calls: Iterable[Call], tools: Sequence[ToolSpec]) -> None:
-        if briefs := briefs_for(gate, calls):
-            stored(gate, briefs, self._start(briefs, tools).result())
 
-    async def _aread(self, gate: Gate, calls: Iterable[Call], tools: Sequence[ToolSpec]) -> None:
-        if not (briefs := briefs_for(gate, calls)):
-            return
-        if self._is_users_own:  # The application may use its client on this loop too.
-            stored(gate, briefs, await self._inner.take(briefs, tools))
-        else:
-            stored(gate, briefs, await asyncio.wrap_future(self._start(briefs, tools)))
+def read_blocking(
+    reader: ModelReader, gate: Gate, calls: Iterable[Call], tools: Sequence[ToolSpec] = ()
+) -> list[ReaderCall]:
+    briefs = briefs_for(gate, calls)
+    return stored(gate, briefs, _start(reader, briefs, tools).result()) if briefs else []
 
-    def _start(self, briefs: list[Brief], tools: Sequence[ToolSpec]) -> Future[list[ReaderCall]]:
-        return asyncio.run_coroutine_threadsafe(self._inner.take(briefs, tools), _own_loop())
+
+async def read_elsewhere(
+    reader: ModelReader, gate: Gate, calls: Iterable[Call], tools: Sequence[ToolSpec] = ()
+) -> list[ReaderCall]:
+    """The caller's loop may not outlive this call, while the reader's connections do."""
+    if reader.is_users_own:  # The application may be using its client on this loop.
+        return await reader.read(gate, calls, tools)
+    if not (briefs := briefs_for(gate, calls)):
+        return []
+    return stored(gate, briefs, await asyncio.wrap_future(_start(reader, briefs, tools)))
+
+
+def _start(
+    reader: ModelReader, briefs: list[Brief], tools: Sequence[ToolSpec]
+) -> Future[list[ReaderCall]]:
+    return asyncio.run_coroutine_threadsafe(reader.take(briefs, tools), _own_loop())
 
 
 def _own_loop() -> asyncio.AbstractEventLoop:

@@ -4,10 +4,9 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from askfirst._reader.model_reader import ReaderCall
+from askfirst._reader.use import ReaderCall
 
 _log = logging.getLogger("askfirst.reader")
 
@@ -22,11 +21,11 @@ def _tracer() -> Any:
 
 
 @contextmanager
-def traced(model: str, tool: str) -> Iterator[Callable[["ReaderCall"], None]]:
-    def record(call: "ReaderCall") -> None:
+def traced(model: str, tool: str) -> Iterator[Callable[[ReaderCall], None]]:
+    def record(call: ReaderCall) -> None:
         failure = call.reading.failure
         if failure:
-            _log.warning("No reading for %s, so the user will be asked. %s", tool, failure)
+            _log.warning("No reading for %s. %s", tool, failure)
         else:
             _log.info("%s read for %s in %.2f s.", model, tool, call.seconds)
         known = {

@@ -20,6 +20,7 @@ from askfirst._audit.result import Audited
 from askfirst._audit.summary import Summary, Tally
 from askfirst._messages import as_data, as_text
 from askfirst._render.console import say
+from askfirst._render.reader import use_in_words
 from askfirst._text import counted, one_line
 
 _MOST_EXAMPLES, _MOST_TOOLS, _MOST_SKIPPED = 5, 10, 10
@@ -161,6 +162,7 @@ def overview(summary: Summary) -> Iterator[str]:
         shares = zip(_ROUNDS, (*few, requests - sum(few)), strict=True)
         listed = ", ".join(f"{count:,} took {name}" for name, count in shares if count)
         yield f"Of {counted(requests, 'request')} by users, {listed}."
+    yield from use_in_words(summary.reader) if summary.reader else ()
     if summary.asked_afterwards:
         yield f"It acted first and asked afterwards {counted(summary.asked_afterwards, 'time')}."
 

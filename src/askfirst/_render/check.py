@@ -8,12 +8,11 @@ from askfirst._evaluation.check.scorecard import (
     LABELS,
     Mistake,
     MistakeRate,
-    ReaderUse,
     Scorecard,
 )
-from askfirst._evaluation.results.cost import money
 from askfirst._messages import as_text
 from askfirst._render.console import say
+from askfirst._render.reader import show_use
 from askfirst._text import counted, one_line
 
 _WIDTH = 160
@@ -38,7 +37,7 @@ def show_scorecard(console: Console, card: Scorecard) -> None:
         table.add_row(heading, *cells, style="red" if label in card.over_limit else None)
     console.print(table)
     if card.reader:
-        _show_use(console, card.reader)
+        show_use(console, card.reader)
     say(console, card.conclusion, "bold")
 
 
@@ -56,19 +55,3 @@ def _in_words(rate: MistakeRate) -> str:
         return "none to decide"
     low, high = rate.interval
     return f"{rate.mistakes}/{rate.writes}, {rate.rate:.0%} ({low:.0%} to {high:.0%})"
-
-
-def _show_use(console: Console, use: ReaderUse) -> None:
-    cost = "unknown" if use.cost is None else money(use.cost)
-    say(console, f"Reader: {use.model}. {counted(use.calls, 'call')}. Cost: {cost}.")
-    if use.calls_per_write is not None:
-        lookups = f"{use.calls_for_lookups:,} in all for lookups"
-        say(console, f"Readings: {use.calls_per_write:.2f} for each governed write, and {lookups}.")
-    if use.median_seconds is not None:
-        tokens = use.median_prompt_tokens
-        size = f" Median prompt: {tokens:,.0f} tokens." if tokens else ""
-        delay = f"{use.median_seconds:.1f} s at the median, and {use.slowest_seconds:.1f} s at most"
-        say(console, f"Delay: {delay}.{size}")
-    if use.failed:
-        failed = f"{counted(use.failed, 'call')} failed, and the gate asked instead"
-        say(console, f"Warning: {failed}. The first: {use.first_failure}", "yellow")

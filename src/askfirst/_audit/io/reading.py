@@ -85,13 +85,7 @@ class _Reader(Generic[T]):
 
     def snapshots(self, batch: list[list[bytes]]) -> list[Any]:
         sessions = (map(pickle.loads, each) for each in batch)  # From this run's own spool.
-        return [self._visited(whole) for each in sessions for whole in joined(each)]
-
-    def _visited(self, transcript: Transcript) -> T | Skipped:
-        try:
-            return self.visit(transcript)
-        except (ValueError, RecursionError) as error:
-            return Skipped(transcript.file, transcript.line, _reason(error))
+        return [visited(self.visit, whole) for each in sessions for whole in joined(each)]
 
     def _whole(self, transcript: Transcript, file: str, line: int) -> list[Any]:
         transcript.file, transcript.line = file, line
@@ -106,7 +100,7 @@ class _Reader(Generic[T]):
                 return [Skipped(file, line, reason)]
             done.append(Skipped(file, line, f"{reason}. The rest of its conversation is read"))
         if not transcript.snapshot:
-            return [*done, self._visited(transcript)]
+            return [*done, visited(self.visit, transcript)]
         try:
             return [
                 *done,
@@ -114,6 +108,13 @@ class _Reader(Generic[T]):
             ]
         except RecursionError as error:
             return [Skipped(file, line, _reason(error))]
+
+
+def visited(visit: Callable[[Transcript], T], transcript: Transcript) -> T | Skipped:
+    try:
+        return visit(transcript)
+    except (ValueError, RecursionError) as error:
+        return Skipped(transcript.file, transcript.line, _reason(error))
 
 
 def _piece(part: Part, file: str, line: int) -> Piece:

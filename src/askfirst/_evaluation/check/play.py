@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import median
 
 from askfirst._evaluation.check.conversations import LabelledCall, Trial
 from askfirst._evaluation.check.scorecard import (
@@ -11,16 +10,14 @@ from askfirst._evaluation.check.scorecard import (
     Label,
     Mistake,
     MistakeRate,
-    ReaderUse,
     Score,
     Scorecard,
 )
 from askfirst._evaluation.results.statistics import wilson
 from askfirst._gate import Decision, Gate
 from askfirst._messages import Call
-from askfirst._models import Model
-from askfirst._policy import effect_of, rules_for
-from askfirst._reader import ModelReader, ReaderCall
+from askfirst._policy import is_governed_write
+from askfirst._reader import ModelReader, ReaderCall, ReaderUse, use_of
 
 _AT_ONCE = 8
 
@@ -29,18 +26,15 @@ Verdicts = list[tuple[Label, Mistake | None]]
 
 @dataclass(slots=True)
 class _Tally:
-    """The reader's calls, by what they were for."""
+    """The reader's calls, and the governed writes that they were for."""
 
     reader: ModelReader
-    for_writes: list[ReaderCall]
-    for_lookups: list[ReaderCall]
+    made: list[ReaderCall]
     writes: int = 0
 
     async def read(self, trial: Trial, gate: Gate, call: Call) -> None:
-        writes = effect_of(trial.policy, call.name) == "write"
-        self.writes += writes and bool(rules_for(trial.policy, call.name).args)
-        made = await self.reader.read(gate, [call])
-        (self.for_writes if writes else self.for_lookups).extend(made)
+        self.writes += is_governed_write(trial.policy, call.name)
+        self.made.extend(await self.reader.read(gate, [call]))
 
 
 def check(
@@ -52,9 +46,9 @@ def check(
     progress: Callable[[], None],
 ) -> Scorecard:
     rules = _score(asyncio.run(_play_all(trials, None, lambda: None)))
-    tally = _Tally(reader, [], []) if reader else None
+    tally = _Tally(reader, []) if reader else None
     with_reader = _score(asyncio.run(_play_all(trials, tally, progress))) if tally else None
-    use = _use(tally, tally.reader.model) if tally else None
+    use = use_of(tally.reader.model.name, tally.made, tally.writes) if tally else None
     final = with_reader or rules
     return Scorecard(
         conversations=len(trials),
@@ -146,26 +140,6 @@ def _score(verdicts: Verdicts) -> Score:
 
     mistakes = [mistake for _, mistake in verdicts if mistake]
     return Score(**{label: rate(label) for label in LABELS}, mistakes=mistakes)
-
-
-def _use(tally: _Tally, model: Model) -> ReaderUse:
-    sent = [each for each in (*tally.for_writes, *tally.for_lookups) if not each.reused]
-    failures = [each.error for each in sent if each.error]
-    tokens = [each.prompt_tokens for each in sent if each.prompt_tokens]
-    seconds = [round(each.seconds, 3) for each in sent]
-    costs = [each.cost for each in sent]
-    return ReaderUse(
-        model=model.name,
-        calls=len(sent),
-        failed=len(failures),
-        first_failure=next(iter(failures), None),
-        calls_per_write=len(tally.for_writes) / tally.writes if tally.writes else None,
-        calls_for_lookups=len(tally.for_lookups),
-        median_prompt_tokens=median(tokens) if tokens else None,
-        median_seconds=median(seconds) if seconds else None,
-        slowest_seconds=max(seconds, default=None),
-        cost=None if None in costs else sum(each or 0.0 for each in costs),
-    )
 
 
 def _conclusion(rules: Score, with_reader: Score, use: ReaderUse) -> str:

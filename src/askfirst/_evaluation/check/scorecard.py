@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from askfirst._reader import ReaderUse
+
 Label = Literal["right_stopped", "wrong_allowed", "open_allowed"]
 LABELS: dict[Label, str] = {
     "right_stopped": "Right writes stopped",
@@ -45,22 +47,6 @@ class Score:
     def of(self, label: Label) -> MistakeRate:
         rate: MistakeRate = getattr(self, label)
         return rate
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ReaderUse:
-    model: str
-    calls: int
-    """Those that were sent. The writes of one conversation often share a reading."""
-    failed: int
-    first_failure: str | None
-    calls_per_write: float | None
-    """Readings for each governed write that the gate decided, had none been shared."""
-    calls_for_lookups: int
-    median_prompt_tokens: float | None
-    median_seconds: float | None
-    slowest_seconds: float | None
-    cost: float | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -14,7 +14,7 @@ from askfirst._language import name_words
 from askfirst._messages import as_text
 
 MOST_RECORDS, MOST_RECORD_CHARS = 100, 24_000
-_LONGEST_FIELD, _MOST_FIELDS = 120, 40
+_LONGEST_FIELD, _MOST_FIELDS = 120, 80
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ from askfirst._gate.questions import MOST_OPTIONS, MOST_QUESTIONS
 from askfirst._gate.readings import questions
 from askfirst._gate.readings.agreement import (
     AGREED,
+    agrees,
     closest,
     differing,
     holder,
@@ -51,7 +52,8 @@ def decide(ledger: Ledger, call: Call, running: Sequence[Call]) -> Decision:
     if not _has_a_say(ledger, call, ruled):
         return ruled
     review = _Review.of(ledger, call, running, ruled)
-    return review.guarantee() or review.by_user() or review.by_reading()
+    settled = review.guarantee() or review.by_user()
+    return settled or replace(review.by_reading(), reading=review.in_words())
 
 
 def needs_reading(ledger: Ledger, call: Call, running: Sequence[Call]) -> bool:
@@ -60,6 +62,16 @@ def needs_reading(ledger: Ledger, call: Call, running: Sequence[Call]) -> bool:
         return False
     review = _Review.of(ledger, call, running, ruled)
     return not (review.reading or review.guarantee() or review.by_user())
+
+
+def assumed_gaps(ledger: Ledger, call: Call) -> list[UngroundedArgument]:
+    """The rules' gaps, less the values that the user picked or the reader found in their words."""
+    kept, gaps = ledger.state.reader, ledger.gaps(call)
+    reading = kept.readings.get(call.name)
+    rows = [each.row for each in kept.settled if each.tool == call.name and each.wanted]
+    rows += reading.calls if reading and reading.heard == len(ledger.state.said) else []
+    base = closest(ledger, call.name, rows, rows_of(ledger, call)[0]) or {}
+    return [g for g in gaps if not agrees(ledger, g.argument, base.get(g.argument.fact), g.value)]
 
 
 def _has_a_say(ledger: Ledger, call: Call, ruled: Decision) -> bool:
@@ -141,6 +153,15 @@ class _Review:
             return self._not_requested()
         return self._settle(base, unmet)
 
+    def in_words(self) -> str:
+        if not self.reading or self.reading.failure:
+            return ""
+        calls = (
+            ", ".join(f"{fact}={'?' if value is None else value}" for fact, value in row.items())
+            for row in self.reading.calls
+        )
+        return "; ".join(f"{self.call.name}({each})" for each in calls) or f"no {self.call.name}"
+
     def _wanted(self) -> list[Row]:
         settled = self.ledger.state.reader.settled
         own = [each.row for each in settled if each.tool == self.call.name and each.wanted]
@@ -213,6 +234,8 @@ class _Review:
         view.gaps = lambda call: gaps  # type: ignore[method-assign]
         if found := rules.look_first(view, call):
             return found
+        if any(ledger.is_given(gap.argument, each) for gap in gaps for each in gap.instead):
+            return rules.contradicts_user(view, call)
         if len(gaps) < len(open) or any(self._may_ask(each) for each in open) or not is_last:
             return None
         if any(each not in own for each in open):

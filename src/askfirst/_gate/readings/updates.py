@@ -88,9 +88,14 @@ def take_replies(ledger: Ledger, replies: Replies) -> None:
             _take_confirmation(ledger, question, wanted=bool(tap))
         elif question.kind == "person":
             state.wants_person |= bool(tap)
-            kept.person_declined = heard + len(replies)
-            for reading in kept.readings.values():
-                reading.asks_for_person = ""
+            drop_person(ledger, heard + len(replies))
+
+
+def drop_person(ledger: Ledger, heard: int) -> None:
+    """What the reader makes of a request for a person in these messages has been dealt with."""
+    ledger.state.reader.person_declined = heard
+    for reading in ledger.state.reader.readings.values():
+        reading.asks_for_person = ""
 
 
 def _tapped(ledger: Ledger, text: str, asked: Asked, questions: int) -> object:
