@@ -15,7 +15,7 @@ import psutil
 import pytest
 from model_server import Say
 from services import HOST, WORKERS_KEY, free_port, until
-from suites import ASKS, agent, ambiguous, by_turn, clear
+from suites import ASKS, agent, ambiguous, by_turn, clear, lines
 
 import askfirst
 from askfirst._evaluation.run.cluster import bundle, connection, worker_pool
@@ -94,7 +94,7 @@ def test_a_local_cluster_keeps_to_loopback_and_outlives_a_shard(project):
 
 WAITS = agent("""
     import os, pathlib
-    pathlib.Path({meeting!r}, str(os.getpid())).touch()
+    pathlib.Path({meeting!r}, {name!r}).write_text(str(os.getpid()))
     while len(os.listdir({meeting!r})) < 2:
         await asyncio.sleep(0.02)
     import own
@@ -111,16 +111,17 @@ def start(tmp_path, cluster):
 
     def start(name):
         (folder := tmp_path / name).mkdir()
-        suite = {"cases": CASES[:1], "agent": {"python": "agent.py:run"}, "concurrency": 1}
+        suite = {"cases": CASES[:1], "agent": {"python": "agent.py:run"}}
         (folder / "askfirst.yaml").write_text(json.dumps(suite))
-        (folder / "agent.py").write_text(textwrap.dedent(WAITS).format(meeting=str(meeting)))
+        source = textwrap.dedent(WAITS).format(meeting=str(meeting), name=name)
+        (folder / "agent.py").write_text(source)
         (folder / "own.py").write_text(f"NAME = {name!r}")
         (folder / "name.txt").write_text(name)
         command = [sys.executable, "-m", "askfirst", "eval", "--json", "--cluster", cluster.address]
         started.append(subprocess.Popen(command, cwd=folder, stdout=PIPE, stderr=PIPE, text=True))
         return started[-1]
 
-    start.shard = lambda: int(until(lambda: list(meeting.iterdir()))[0].name)
+    start.shard = lambda: int(until(lambda: "".join(lines(meeting / "a"))))
     yield start
     for run in started:
         run.kill()
