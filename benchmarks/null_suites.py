@@ -1,8 +1,8 @@
 """How often the report says `keep` when asking has no true gain, and how often its interval holds.
 
 Each suite is simulated, and its outcomes go through the code that `askfirst report` runs. The price
-of an interruption is zero, which makes `keep` as easy as it can be. With --compare, a second run by
-the same agent goes through `askfirst compare`, whose every failure is then a false alarm.
+of an interruption is zero, which makes `keep` as easy as it can be. With --compare, two runs by the
+same agent go through `askfirst compare` instead, whose every failure is then a false alarm.
 
 Usage: python benchmarks/null_suites.py [--suites 2000] [--seed 0] [--only NAME...] [--compare]
 """
@@ -47,7 +47,7 @@ DESIGNS = {
     "20 cases, 5 repeats, lopsided": Design(20, repeats=5, lopsided=True),
     "100 cases, 5 repeats, lopsided": Design(100, repeats=5, lopsided=True),
     "100 cases, with a gate": Design(100, gate=0.3),
-    "1,000 cases, with a gate": Design(1000, gate=0.3),
+    "400 cases, with a gate": Design(400, gate=0.3),
     "control: 100 cases, true gain 0.2": Design(100, gain=0.2),
 }
 
@@ -56,8 +56,6 @@ DESIGNS = {
 class Result:
     keep: float
     covered: float
-    false_alarms: float
-    corrected_alarms: float
 
 
 def chances(design: Design, random: np.random.Generator) -> dict[str, float]:
@@ -94,19 +92,27 @@ def two_runs(design: Design, random: np.random.Generator) -> Iterator[list[Episo
         ]
 
 
-def measure(design: Design, suites: int, seed: int, *, compares: bool = False) -> Result:
+def measure(design: Design, suites: int, seed: int) -> Result:
     random = np.random.default_rng(seed)
-    keep = covered = alarms = corrected = 0
+    keep = covered = 0
     for _ in range(suites):
-        first, second = two_runs(design, random)
+        first, _ = two_runs(design, random)
         report = compare(first, 0)
         assert report.gain
         keep += report.verdict == "keep"
         covered += report.gain.low <= design.gain <= report.gain.high
-        sides = ComparedRun(name="old", outcomes=first), ComparedRun(name="new", outcomes=second)
-        alarms += compares and compare_runs(*sides, ASK, 0.05).failed
-        corrected += compares and compare_runs(*sides, ASK, 0.05, correct=True).failed
-    return Result(keep / suites, covered / suites, alarms / suites, corrected / suites)
+    return Result(keep / suites, covered / suites)
+
+
+def false_alarms(design: Design, suites: int, seed: int) -> tuple[float, float]:
+    """How often `compare` fails two runs of one agent, without and with --correct."""
+    random = np.random.default_rng(seed)
+    plain = corrected = 0
+    for _ in range(suites):
+        old, new = (ComparedRun(name="run", outcomes=each) for each in two_runs(design, random))
+        plain += compare_runs(old, new, ASK, 0.05).failed
+        corrected += compare_runs(old, new, ASK, 0.05, correct=True).failed
+    return plain / suites, corrected / suites
 
 
 def error(rate: float, suites: int) -> float:
@@ -121,20 +127,21 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--only", nargs="+", default=DESIGNS, choices=DESIGNS, metavar="NAME")
     parser.add_argument("--compare", action="store_true")
     given = parser.parse_args(arguments)
+    designs = {name: design for name, design in DESIGNS.items() if name in given.only}
+    if given.compare:
+        print(f"{'design':<44}{'compare fails':>14}{'with --correct':>16}")
+        for name, design in designs.items():
+            plain, corrected = false_alarms(design, given.suites, given.seed)
+            print(f"{name:<44}{plain:>14.2%}{corrected:>16.2%}", flush=True)
+        return
     most, least = 0.025 + error(0.025, given.suites), 0.95 - error(0.05, given.suites)
     print(f"With simulation error, the targets are keep <= {most:.2%} and covered >= {least:.2%}.")
-    heads = "  compare fails  with --correct" * given.compare
-    print(f"{'design':<44}{'keep':>8}{'covered':>9}  target{heads}")
-    for name, design in DESIGNS.items():
-        if name in given.only:
-            found = measure(design, given.suites, given.seed, compares=given.compare)
-            met = found.covered >= least and (design.gain or found.keep <= most)
-            alarms = f"{found.false_alarms:>15.2%}{found.corrected_alarms:>16.2%}" * given.compare
-            print(
-                f"{name:<44}{found.keep:>8.2%}{found.covered:>9.2%}  "
-                f"{'met' if met else 'MISSED':<6}{alarms}",
-                flush=True,
-            )
+    print(f"{'design':<44}{'keep':>8}{'covered':>9}  target")
+    for name, design in designs.items():
+        found = measure(design, given.suites, given.seed)
+        met = found.covered >= least and (design.gain or found.keep <= most)
+        result = "met" if met else "MISSED"
+        print(f"{name:<44}{found.keep:>8.2%}{found.covered:>9.2%}  {result}", flush=True)
 
 
 if __name__ == "__main__":

@@ -33,9 +33,9 @@ def test_the_simulation_catches_a_report_that_takes_a_group_for_independent_case
 
 
 def test_the_correction_brings_false_alarms_down():
-    found = measure(Design(100, gate=0.3), 100, seed=0, compares=True)
-    assert found.corrected_alarms <= 0.05 + error(0.05, 100)
-    assert found.corrected_alarms < found.false_alarms
+    plain, corrected = BENCHMARK["false_alarms"](Design(100, gate=0.3), 100, seed=0)
+    assert corrected <= 0.05 + error(0.05, 100)
+    assert corrected < plain
 
 
 def test_a_true_gain_is_found():
