@@ -3,7 +3,7 @@ UV := .uv/bin/uv
 BIN := .venv/bin
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraints constraints.txt --editable .
 
-.PHONY: demo test lint browser postgres constraints
+.PHONY: demo test lint installs lowest browser postgres constraints
 
 demo: .venv/.plain
 	@$(BIN)/askfirst demo $(ARGS)
@@ -17,6 +17,17 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+installs: .venv/.dev
+	$(BIN)/pytest -m install tests/install $(ARGS)
+
+# The lowest declared versions, with no agent framework, since those would raise some of them.
+LOWEST_TESTS ?= $(addprefix tests/,audit cli evaluation files models store test_policy.py)
+lowest: | $(UV)
+	$(UV) venv --quiet --clear --python $(PYTHON) .lowest
+	$(UV) pip install --quiet --python .lowest --resolution lowest-direct --editable '.[cluster,postgres]'
+	$(UV) pip install --quiet --python .lowest pytest hypothesis jsonschema openpyxl opentelemetry-sdk psutil
+	.lowest/bin/pytest $(LOWEST_TESTS) $(ARGS)
 
 # The report's page is tested in Debian's Chromium, or in the browser that CHROMIUM names.
 APT := $(if $(filter 0,$(shell id -u)),,sudo --non-interactive) env DEBIAN_FRONTEND=noninteractive apt-get -qq

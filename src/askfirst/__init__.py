@@ -72,7 +72,11 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _ON_DEMAND:
             raise AttributeError(f"module 'askfirst' has no attribute {name!r}")
-        globals()[name] = value = getattr(_import_module(_ON_DEMAND[name]), name)
+        try:
+            globals()[name] = value = getattr(_import_module(_ON_DEMAND[name]), name)
+        except ImportError:
+            _import_module("askfirst._install").require("all", f"askfirst.{name}")
+            raise
         return value
 
     def __dir__() -> list[str]:

@@ -69,6 +69,7 @@ def python_names():
 
 
 def flags():
+    yield from (f"askfirst {each.opts[0]}" for each in get_command(app).params)
     for name, command in get_command(app).commands.items():
         for each in command.params:
             words = each.opts if each.opts[0].startswith("-") else [each.name.upper()]

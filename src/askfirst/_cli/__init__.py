@@ -1,12 +1,14 @@
 """The command line: parse arguments, call, print. The heavy layers load inside each command."""
 
 import sys
+from typing import Annotated
 
 import typer
 
 from askfirst._cli import audit, check, compare, demo, draft, evaluate, inbox, init, report
 from askfirst._cli.streams import checked_stdout, lenient_stderr
 from askfirst._errors import InputError
+from askfirst._install import version
 from askfirst._text import printable
 
 app = typer.Typer(
@@ -26,6 +28,21 @@ app.command("compare")(compare.command)
 app.command("audit")(audit.command)
 app.command("check")(check.command)
 app.command("inbox")(inbox.command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"askfirst {version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main(arguments: list[str] | None = None) -> None:

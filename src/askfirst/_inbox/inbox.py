@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from askfirst._errors import InputError
 from askfirst._gate import Question, Replies, checked
+from askfirst._install import require
 
 if TYPE_CHECKING:
     from askfirst._store.entries import Entries
@@ -62,6 +63,7 @@ class Inbox:
         label: str = "",
         expires_after: timedelta | None = None,
     ) -> None:
+        require("inbox", "The inbox")
         self._store = None if store is None else fspath(store)
         self._label = str(label)
         self._life = None if expires_after is None else _seconds("expires_after", expires_after)

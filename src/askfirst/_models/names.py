@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from askfirst._errors import InputError, nearest
+from askfirst._install import require
 from askfirst._models.endpoint import VARIABLES, find_endpoint
 from askfirst._models.hosted import HostedModel, OwnModel
 from askfirst._models.local import LocalModel
@@ -42,6 +43,7 @@ def open_model(
         raise InputError(f"The model {name!r} has no name after its provider. Write {FORMS}.")
     if provider == "anthropic" and (temperature or 0) > 1:
         raise InputError(f"The temperature is {temperature}. Give {name} one from 0 to 1.")
+    require("all" if provider == "local" else "models", f"The model {name}")
     if provider != "local":
         endpoint = find_endpoint(provider.partition("-")[0], base_url)
         return HostedModel(f"{provider}:{rest}", endpoint, temperature, max_tokens, timeout)

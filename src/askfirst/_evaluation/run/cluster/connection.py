@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from askfirst._errors import InputError, describe
+from askfirst._install import install_command
 
 LOCAL = "local"
 _ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[\w:.]+\]):(?P<port>\d{1,5})/?", re.ASCII)
@@ -31,7 +32,7 @@ def check_cluster(address: object) -> None:
             "--cluster takes `local`, or a Dask scheduler's address such as tcp://HOST:8786."
         )
     if not find_spec("distributed"):
-        raise InputError("--cluster needs Dask. Install it with: pip install 'askfirst[cluster]'")
+        raise InputError(f"--cluster needs Dask. Install it with: {install_command('cluster')}")
 
 
 @asynccontextmanager

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from importlib.metadata import version
 from pathlib import Path
 
 from askfirst._evaluation.run.arms import Plan
@@ -13,6 +12,7 @@ from askfirst._evaluation.run.cluster.connection import LOCAL, connected
 from askfirst._evaluation.run.cluster.worker_pool import WorkerPool
 from askfirst._evaluation.run.executor import Executor, Job
 from askfirst._evaluation.suite.load import Suite
+from askfirst._install import version
 from askfirst._store import Store
 
 
@@ -28,7 +28,7 @@ async def on_cluster(
 ) -> AsyncIterator[Executor]:
     """Nothing of the environment is sent, so each worker calls a model with its own key."""
     set_up: dict[str, object] = {
-        "version": version("askfirst"),
+        "version": version(),
         "columns": dict(columns),
         "questions": plan.questions,
         "models": [model.identity for model in suite.models],
