@@ -1,21 +1,27 @@
 """Runs and the inbox in a real PostgreSQL. The agents and the model's turns are scripted."""
 
 import hashlib
+import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from pathlib import Path
+from urllib.parse import quote
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from loops import POLICY, deferred
 from services import HOST, PASSWORD, free_port, query
-from sqlalchemy import NullPool, create_engine
+from sqlalchemy import NullPool, create_engine, make_url
 from suites import ASKS, agent, ambiguous, clear
 
 import askfirst
 from askfirst import Inbox, InputError
+from askfirst._store import postgresql
+from askfirst._store.location import locate
 from askfirst._store.schema import metadata
 from askfirst.adapters import AlreadyResumed
 from askfirst.adapters.anthropic import Conversation
@@ -93,12 +99,15 @@ def test_no_output_holds_the_password(project, database):
         "postgresql://{nobody}s3cret/db",
         "postgresql:/me:s3cret@{nobody}/db",
         "mysql://me:s3cret@{nobody}/db",
-        "dbname=db password=s3cret",
+        "host={host} port={port} dbname=db password=s3cret",
+        "host={host} port={port} password='s3cret",
+        "postgresql://me:x@s3cret@{nobody},{nobody}/db",
+        "postgresql://me:s3cret@{nobody},{nobody}/db",
     ],
 )
 def test_a_url_that_fails_is_bad_input_and_shows_no_password(project, url):
     project.suite(ASKS)
-    url = url.format(nobody=f"{HOST}:{free_port()}")
+    url = url.format(host=HOST, port=(port := free_port()), nobody=f"{HOST}:{port}")
     for command in (["eval", "--store"], ["inbox", "--store"], ["compare"], ["report"]):
         done = project.cli(*command, url)
         assert (done.status, "store" in done.err, "s3cret" in done.err) == (2, True, False)
@@ -139,3 +148,79 @@ def test_a_resume_that_has_lost_its_lock_starts_no_write(database):
             assert next(iter(fresh.tool_use(REFUND))).args == {"method": "voucher"}
     assert query(database, "SELECT count(*) FROM writes") == [(1,)]
     assert inbox.purge(timedelta(0), unfinished=True) == 1
+
+
+@pytest.fixture
+def guest(postgres, database):
+    """The URL of another user, who has no rights yet in a store that holds one entry."""
+    deferred(Inbox(database))
+    other = make_url(postgres.new_database())
+    return other.set(database=make_url(database).database).render_as_string(hide_password=False)
+
+
+def test_a_user_with_no_right_to_the_schema_is_told_what_to_grant(project, guest):
+    for command in ("inbox", "report"):
+        done = project.cli(command, "--store", guest)
+        assert (done.status, "GRANT USAGE ON SCHEMA askfirst" in done.err) == (2, True)
+
+
+def test_a_purge_by_one_who_cannot_rewrite_the_tables_says_so(project, database, guest):
+    name = make_url(guest).username
+    query(database, f"GRANT USAGE ON SCHEMA askfirst TO {name}")
+    query(database, f"GRANT ALL ON ALL TABLES IN SCHEMA askfirst TO {name}")
+    done = project.cli("inbox", "--purge", "0s", "--unfinished", "--store", guest)
+    assert (done.status, "Erased" in done.out, "owns" in done.err) == (2, False, True)
+    assert Inbox(database).waiting() == []
+    assert Inbox(database).purge(timedelta(0)) == 0
+
+
+@pytest.mark.parametrize("statement", ["SELECT 1", "SELECT id FROM askfirst.inbox"])
+def test_a_purge_that_an_open_transaction_holds_back_says_so(database, monkeypatch, statement):
+    monkeypatch.setattr(postgresql, "_PATIENCE", 0.05)
+    deferred(inbox := Inbox(database))
+    with psycopg.connect(database) as reader:
+        reader.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        reader.execute(statement)
+        with pytest.raises(InputError, match=r"are deleted, but .* purge again"):
+            inbox.purge(timedelta(0), unfinished=True)
+    monkeypatch.undo()
+    assert inbox.purge(timedelta(0)) == 0
+
+
+def test_a_database_that_is_serializable_by_default(database):
+    setting = "default_transaction_isolation = serializable"
+    query(database, f"ALTER DATABASE {make_url(database).database} SET {setting}")
+    code = "import sys, askfirst; askfirst.Inbox(sys.argv[1]).waiting()"
+    command = [sys.executable, "-c", code, database]
+    with psycopg.connect(database, autocommit=True) as holder:
+        holder.execute("SELECT pg_advisory_lock(%s)", [postgresql._number("upgrade")])
+        starting = [subprocess.Popen(command) for _ in range(2)]
+        waiting = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
+        while holder.execute(waiting).fetchone() != (2,) and starting[0].poll() is None:
+            time.sleep(0.05)
+    assert [each.wait() for each in starting] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "postgresql+psycopg2://{user}:{password}@{host}:{port}/{user}",
+        "postgresql+asyncpg://{user}:{password}@{host}:{port}/{user}",
+        "postgresql://{user}:{password}@{host}:{closed},{host}:{port}/{user}",
+        "host={host} port={port} dbname={user} user={user} password={password}",
+        "user = {user} password='{password}' host={host},{host} port={closed},{port}",
+    ],
+)
+def test_each_way_to_name_a_database(project, database, monkeypatch, form):
+    entry, url = deferred(Inbox(database)), make_url(database)
+    parts = {"user": url.username, "password": PASSWORD, "host": HOST, "port": url.port}
+    done = project.cli("inbox", "--store", form.format(**parts, closed=free_port()))
+    assert (entry.id in done.out, PASSWORD in done.out, list(Path().iterdir())) == (True, False, [])
+    monkeypatch.setenv("PGPASSWORD", PASSWORD)
+    shown = str(locate(form.format(**parts, closed=free_port())))
+    assert [each.id for each in Inbox(shown).waiting()] == [entry.id]
+
+
+def test_a_sockets_folder_is_decoded(project, tmp_path):
+    done = project.cli("report", "--store", f"postgresql://me@{quote(str(tmp_path), safe='')}/db")
+    assert f'socket "{tmp_path}/.s.PGSQL' in done.err

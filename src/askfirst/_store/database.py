@@ -73,6 +73,20 @@ class Database:
                     connection.exec_driver_sql("ROLLBACK")
                 raise
 
+    def _scrub(self) -> None:
+        """Erase the text of deleted entries from the disk, or raise."""
+        with self._connected() as connection:
+            try:
+                obstacle = self._kind.scrub(connection)
+            except DBAPIError as error:
+                cause = _cause(self.location, error.orig or error)
+                obstacle = f"it could not be rewritten ({cause}). Mend that"
+        if obstacle:
+            raise InputError(
+                f"The entries are deleted, but their text may remain in {self.location}, because "
+                f"{obstacle}, and purge again."
+            )
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:

@@ -117,8 +117,7 @@ class Entries(Database):
                 for id in gone:
                     self._kind.retire_lock(id)
                 purged += len(gone)
-        with self._connected() as connection:
-            self._kind.scrub(connection)
+        self._scrub()
         return purged
 
 

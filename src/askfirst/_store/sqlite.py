@@ -88,14 +88,12 @@ class SQLite:
             with suppress(FileNotFoundError):
                 Path(f"{self._file}{suffix}").chmod(0o600)
 
-    def scrub(self, connection: Connection) -> None:
+    def scrub(self, connection: Connection) -> str | None:
         """Deleted rows linger in the file's free space and in the log, until both are rewritten."""
         connection.exec_driver_sql("VACUUM")
         if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-            raise InputError(
-                f"The entries are deleted, but another program is reading {self._file}, so their "
-                "text is still in the file. Close that program, and purge again."
-            )
+            return "another program is reading the file. Close that program"
+        return None
 
     def close(self) -> None:
         while self._locks:
