@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from askfirst._drafting.definitions import specs_of
 from askfirst._errors import InputError, describe
 from askfirst._files.limits import MAX_TOOLS
+from askfirst._install import install_command
 from askfirst._messages import FullSpec
 
 TOKEN = "ASKFIRST_MCP_TOKEN"
@@ -35,7 +36,7 @@ def is_server(source: str) -> bool:
 
 def read_server(source: str) -> list[FullSpec]:
     if not find_spec("mcp"):
-        raise InputError("--tools: an MCP server needs its client: pip install 'askfirst[mcp]'")
+        raise InputError(f"--tools: an MCP server needs its client: {install_command('mcp')}")
     # The rest of a command or of a URL may hold a key.
     name = shlex.split(source)[0] if not _is_url(source) else _host_of(source)
     logging.getLogger("mcp").setLevel(logging.CRITICAL)  # It logs each failure with a traceback.

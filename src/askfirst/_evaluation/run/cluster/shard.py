@@ -10,7 +10,6 @@ import pickle
 import sys
 import time
 from contextlib import AsyncExitStack, suppress
-from importlib.metadata import version
 from pathlib import Path
 from threading import Thread
 from typing import IO, Any, cast
@@ -29,6 +28,7 @@ from askfirst._evaluation.run.episode_runner import EpisodeRunner
 from askfirst._evaluation.run.executor import prepare
 from askfirst._evaluation.suite.imports import UserCode
 from askfirst._evaluation.suite.load import Suite, load_suite
+from askfirst._install import version
 from askfirst._store import Store
 
 _LAST_SECONDS = 8
@@ -64,7 +64,7 @@ class Shard:
 
 
 def _load(set_up: dict[str, Any]) -> Suite:
-    if (own := version("askfirst")) != set_up["version"]:
+    if (own := version()) != set_up["version"]:
         raise InputError(f"It has askfirst {own}. Install {set_up['version']} there, as here.")
     if archive := set_up.pop("archive", None):
         unpack(archive)

@@ -21,6 +21,7 @@ from askfirst._evaluation.run.cache import CachedModel
 from askfirst._evaluation.run.cluster.link import Link, Lost
 from askfirst._evaluation.run.executor import Job
 from askfirst._evaluation.run.stored import episode_of
+from askfirst._install import install_command
 
 PATIENCE = 60.0
 _ROLL_CALL, _STRAGGLERS, _LAST_SECONDS = 0.5, 10, 5
@@ -179,6 +180,6 @@ async def _check(task: Any, worker: str) -> None:
             raise Lost from None
         raise InputError(
             f"The worker {worker} cannot start a shard ({describe(error)}). Each worker "
-            "needs the same askfirst as here: pip install 'askfirst[cluster]'"
+            f"needs the same askfirst as here: {install_command('cluster')}"
         ) from None
     raise InputError(f"On the worker {worker}: {fault}") if fault else Lost
