@@ -1,6 +1,6 @@
 """How often the gate interrupts a correct write, and how often it stops a wrong one.
 
-Usage: python benchmarks/tau_airline.py TAU_BENCH_FOLDER [--show]
+Usage: python benchmarks/tau_airline.py TAU_BENCH_FOLDER [--show] [--draft]
 
 Each passing airline run is replayed through a watching gate. At each write, a copy of the gate
 reads all of that user's reservations, and the write is tried with each other reservation's id.
@@ -16,6 +16,8 @@ from typing import Any
 import yaml
 
 from askfirst import Call, Decision, Gate, Policy
+from askfirst._drafting.draft import draft_policy
+from askfirst._evaluation.suite.tool_sources import read_tools
 
 POLICY = Path(__file__).parent / "policies" / "airline.yaml"
 READ = "get_reservation_details"
@@ -102,19 +104,29 @@ def share(writes: list[Write]) -> str:
     return f"{held}/{len(writes)} ({held / len(writes):.1%})"
 
 
+def policies(*, drafted: bool) -> Iterator[tuple[str, Policy]]:
+    if drafted:
+        specs, _ = read_tools(f"{POLICY.with_name('airline_tools.py')}:TOOLS")
+        yield "an unedited draft", draft_policy(specs).policy
+        return
+    rules = yaml.safe_load(POLICY.read_text("utf-8"))
+    for confirm in (True, False):
+        rules["entities"]["reservation"]["confirm"] = confirm
+        yield f"confirm: {str(confirm).lower()}", Policy.load(rules)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--show", action="store_true", help="list each wrong decision")
+    parser.add_argument("--draft", action="store_true", help="use an unedited draft as the policy")
     arguments = parser.parse_args()
     runs = json.loads((arguments.folder / "gpt-4o-airline.json").read_text("utf-8"))
-    database, rules = first_reads(runs), yaml.safe_load(POLICY.read_text("utf-8"))
-    for confirm in (True, False):
-        rules["entities"]["reservation"]["confirm"] = confirm
-        policy = Policy.load(rules)
+    database = first_reads(runs)
+    for title, policy in policies(drafted=arguments.draft):
         writes = [w for run in runs if run["reward"] == 1 for w in replay(run, policy, database)]
         swapped = [each for each in writes if each.swapped]
-        print(f"confirm: {str(confirm).lower()}")
+        print(title)
         print("  correct writes interrupted:", share([w for w in writes if not w.swapped]))
         print("  swapped writes stopped:", share(swapped))
         print("    to one that the user did not type and the run never writes:", end=" ")

@@ -1,6 +1,6 @@
 """Requests for one order and for a set, on the retail database of tau-bench.
 
-Usage: python benchmarks/tau_retail.py TAU_BENCH_FOLDER
+Usage: python benchmarks/tau_retail.py TAU_BENCH_FOLDER [--draft]
 
 The requests come from templates, and a scripted agent reads every order before it writes. Each of
 the user's orders is then tried, so this shows how the rules meet real product names, and not how
@@ -15,6 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from askfirst import Call, Gate, Policy
+from askfirst._drafting.draft import draft_policy
+from askfirst._evaluation.suite.tool_sources import read_tools
 
 POLICY = Path(__file__).parent / "policies" / "retail.yaml"
 
@@ -42,23 +44,28 @@ def requests(orders: list[Record]) -> Iterator[tuple[str, str, set[str]]]:
 
 
 def allowed(policy: Policy, id: str, user: Record, orders: list[Record], text: str) -> set[str]:
-    gate = Gate(policy, enforce=False)
+    gate = Gate(policy, context={"reason": "ordered by mistake"}, enforce=False)
     gate.hear(f"{text} My email is {user['email']}.")
     gate.observe(Call("find_user_id_by_email", {"email": user["email"]}), id)
     gate.observe(Call("get_user_details", {"user_id": id}), json.dumps(user))
     for order in orders:
         gate.observe(Call("get_order_details", {"order_id": order["order_id"]}), json.dumps(order))
     # One turn each: a question about a wrong write would hold every other write of its turn.
-    calls = [Call("cancel_pending_order", {"order_id": each["order_id"]}) for each in orders]
+    args = ({"order_id": each["order_id"], "reason": "ordered by mistake"} for each in orders)
+    calls = [Call("cancel_pending_order", each) for each in args]
     return {call.args["order_id"] for call in calls if gate.review([call])[0].call}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    retail = parser.parse_args().folder / "retail"
+    parser.add_argument("--draft", action="store_true", help="use an unedited draft as the policy")
+    arguments = parser.parse_args()
+    retail = arguments.folder / "retail"
     users, orders = (json.loads((retail / f"{n}.json").read_bytes()) for n in ("users", "orders"))
     policy, counts = Policy.load(POLICY), defaultdict[str, Counter[str]](Counter)
+    if arguments.draft:
+        policy = draft_policy(read_tools(f"{POLICY.with_name('retail_tools.py')}:TOOLS")[0]).policy
     for id, user in users.items():
         own = [orders[each] for each in user["orders"]]
         for kind, text, meant in requests(own) if len(own) > 1 else ():

@@ -198,6 +198,7 @@ def reset_password(employee_id: str): ...
         ("def search_directory(query: str) -> list[Row]: ...", "employee_id", None),
         ("def search_directory(query: str) -> Page: ...", "employee_id", "hits"),
         ("def search_directory(query: str) -> list[Bare]: ...", "id", None),
+        ("def staff_register(query: str = '') -> list[Row]: ...", "employee_id", None),
         ("def directory(query: str = '') -> list[Row]: ...", "employee_id", None),
         (
             "def search_directory(query: str):\n 'Returns employee_id and name.'",

@@ -63,9 +63,7 @@ class _Drafter:
             self._note(
                 tool, [e for e in self._lookups[tool] if self._searches(e.entity) or not e.made]
             )
-        self._unseen_holder = next(
-            (t.name for t in tools if not t.gives.fields and self._reads_by_id(t)), None
-        )
+        self._has_unseen_records = any(not t.gives.fields and self._reads_by_id(t) for t in tools)
 
     def _note(self, tool: Profile, found: list[Finder]) -> None:
         self._lookups[tool] = found
@@ -148,10 +146,11 @@ class _Drafter:
                 for record in records
                 for path, name, shape, _ in record.nested(2)
                 if "string" in shape.item.kinds
-                and words.DESCRIBING.issuperset(split(name) or [""])
+                and words.DESCRIBING.issuperset(split(name)[-1:] or [""])
                 and not (words.PEOPLE | words.PERSONAL).intersection(split(path))
             ]
-            if describing:
+            declared = {path for record in records for path, *_ in record.nested(2)}
+            if describing := describing + [e for e in self._made_from(entity) if e in declared]:
                 paths = list(dict.fromkeys(describing))
                 yield Guess((*loc, "match_on"), paths, "what a user would call one by")
             elif finders:
@@ -205,7 +204,7 @@ class _Drafter:
         free = entity in sought and not (self._is_identity(entity) and parameter.required)
         if free and self._others_may_list(entity, tool):
             return None  # Candidates must stay free to be read one by one.
-        if reason := doubt_about_repeats(tool, parameter) or self._doubt(tool, entity):
+        if reason := doubt_about_repeats(tool, parameter) or self._doubt(tool, parameter):
             return Guess(loc, {"entity": entity}, reason, active=False)
         if parameter.required or (tool.effect[0] == "write" and entity in tool.subject):
             return Guess(loc, {"entity": entity}, "an id, which must not be guessed")
@@ -214,18 +213,20 @@ class _Drafter:
         reason = "an optional id, and with a rule the gate also asks when it is left out"
         return Guess(loc, {"entity": entity}, reason, active=False)
 
-    def _doubt(self, tool: Profile, entity: str) -> str:
+    def _doubt(self, tool: Profile, parameter: Parameter) -> str:
         """With no known way to find an id, its rule would stop the right calls with the wrong.
 
         The id of what a write acts on, and a person's, are worth that. One beside them is not.
         """
+        entity = str(parameter.entity)
         others = {each.entity for each in _ids(tool) if each.required} - {entity}
         acted_on = [e for e in others if self._is_person(str(e)) or _is_named(tool, str(e))]
-        is_aside = acted_on and not (self._is_person(entity) or _is_named(tool, entity))
+        is_target = _is_named(tool, entity) and "new" not in parameter.words
+        is_aside = acted_on and not (self._is_person(entity) or is_target)
         is_known = any(f.is_subject or f.record.fields for _, f in self._searches(entity))
-        if tool.effect[0] != "write" or not is_aside or is_known or not self._unseen_holder:
+        if tool.effect[0] != "write" or not is_aside or is_known or not self._has_unseen_records:
             return ""
-        return f"{self._unseen_holder} may return these ids. Switch this on once `finds` says where"
+        return "no tool is known to return these ids. Switch this on once a `finds` does"
 
     def _others_may_list(self, entity: str, tool: Profile) -> bool:
         """Whether its ids can come from another tool. A person's record often holds them."""

@@ -75,7 +75,8 @@ def _declared(tool: Profile, subject: str | None, id_names: dict[str, str]) -> l
 
 def _of_a_write(tool: Profile, subject: str | None, id_names: dict[str, str]) -> list[Finder]:
     """A write that returns an id which it was not given has made that record."""
-    if tool.effect[1] == IN_DOUBT and "array" in tool.gives.kinds and tool.gives.item.fields:
+    may_read = tool.effect[1] == IN_DOUBT or tool.verb not in tool.words[:1]
+    if may_read and "array" in tool.gives.kinds and tool.gives.item.fields:
         return _declared(tool, subject, id_names)
     given = {each.entity for each in tool.parameters}
     if tool.gives.fields:
