@@ -14,6 +14,8 @@ from askfirst._drafting.shapes import step
 from askfirst._messages import ToolSpec
 from askfirst._policy import is_path
 
+ASIDE = "a second id. Delete this if users leave it to the agent"
+_IF_FOUND = "no tool is known to return these ids. Switch this on once a `finds` does"
 _USUALLY_PRIVATE = ["email", "phone", "address"]
 _USUALLY_DESCRIBING = "item || product || title || subject || name || items[].name"
 _OF_A_PAYMENT = ["source || type", "brand", "last_four || last4"]
@@ -150,7 +152,9 @@ class _Drafter:
                 and not (words.PEOPLE | words.PERSONAL).intersection(split(path))
             ]
             declared = {path for record in records for path, *_ in record.nested(2)}
-            if describing := describing + [e for e in self._made_from(entity) if e in declared]:
+            # Its other values may be options, which let wrong records through.
+            marks = self._made_from(entity, words.DAYS | words.REFERENCES)
+            if describing := describing + [each for each in marks if each in declared]:
                 paths = list(dict.fromkeys(describing))
                 yield Guess((*loc, "match_on"), paths, "what a user would call one by")
             elif finders:
@@ -160,10 +164,11 @@ class _Drafter:
                 paths = [*usual, *self._made_from(entity)] if is_unseen else ["name"]
                 yield Guess((*loc, "match_on"), paths, reason, active=is_unseen)
 
-    def _made_from(self, entity: str) -> list[str]:
+    def _made_from(self, entity: str, kind: frozenset[str] | None = None) -> list[str]:
         """A record holds the values that it was made from, and users call it by those."""
         makers = (tool for tool, found in self._finders(entity) if found.made)
         given = (each for tool in makers for each in tool.parameters if each.required)
+        given = (each for each in given if kind is None or each.is_a(kind))
         return list(
             dict.fromkeys(
                 p.path if is_path(p.path) else step(p.path) for p in given if _describes(p)
@@ -204,8 +209,14 @@ class _Drafter:
         free = entity in sought and not (self._is_identity(entity) and parameter.required)
         if free and self._others_may_list(entity, tool):
             return None  # Candidates must stay free to be read one by one.
-        if reason := doubt_about_repeats(tool, parameter) or self._doubt(tool, parameter):
+        if reason := doubt_about_repeats(tool, parameter):
             return Guess(loc, {"entity": entity}, reason, active=False)
+        if parameter.required and self._is_aside(tool, parameter):
+            # With no known way to find an id, its rule would stop the right calls with the wrong.
+            is_known = any(found.record.fields for _, found in self._searches(entity))
+            if self._has_unseen_records and not is_known:
+                return Guess(loc, {"entity": entity}, _IF_FOUND, active=False)
+            return Guess(loc, {"entity": entity}, ASIDE)
         if parameter.required or (tool.effect[0] == "write" and entity in tool.subject):
             return Guess(loc, {"entity": entity}, "an id, which must not be guessed")
         if sought:
@@ -213,20 +224,17 @@ class _Drafter:
         reason = "an optional id, and with a rule the gate also asks when it is left out"
         return Guess(loc, {"entity": entity}, reason, active=False)
 
-    def _doubt(self, tool: Profile, parameter: Parameter) -> str:
-        """With no known way to find an id, its rule would stop the right calls with the wrong.
-
-        The id of what a write acts on, and a person's, are worth that. One beside them is not.
-        """
+    def _is_aside(self, tool: Profile, parameter: Parameter) -> bool:
+        """Whether a write takes this id beside its target's, with no lookup of its own."""
         entity = str(parameter.entity)
-        others = {each.entity for each in _ids(tool) if each.required} - {entity}
-        acted_on = [e for e in others if self._is_person(str(e)) or _is_named(tool, str(e))]
+        others = {str(each.entity) for each in _ids(tool) if each.required} - {entity}
         is_target = _is_named(tool, entity) and "new" not in parameter.words
-        is_aside = acted_on and not (self._is_person(entity) or is_target)
-        is_known = any(f.is_subject or f.record.fields for _, f in self._searches(entity))
-        if tool.effect[0] != "write" or not is_aside or is_known or not self._has_unseen_records:
-            return ""
-        return "no tool is known to return these ids. Switch this on once a `finds` does"
+        return (
+            tool.effect[0] == "write"
+            and not (is_target or self._is_person(entity))
+            and any(self._is_person(each) or _is_named(tool, each) for each in others)
+            and not any(found.is_subject for _, found in self._searches(entity))
+        )
 
     def _others_may_list(self, entity: str, tool: Profile) -> bool:
         """Whether its ids can come from another tool. A person's record often holds them."""

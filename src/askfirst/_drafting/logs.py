@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from askfirst._drafting import claude_code, words
 from askfirst._drafting.check import Samples
 from askfirst._drafting.definitions import spec_of
-from askfirst._drafting.draft import draft_policy
+from askfirst._drafting.draft import ASIDE, draft_policy
 from askfirst._drafting.guesses import Draft, Guess, is_key
 from askfirst._drafting.lookups import ID_OF
 from askfirst._drafting.profile import Profile, entity_named, split
@@ -30,6 +30,7 @@ _UNFOUND = "no logged tool is known to return these ids, so the model may have h
 _ASKS = "its name speaks of asking the user, so its result counts as their words"
 _IN_WORDS = "the text fields of its logged records. Keep those that a user would call one by"
 _UNUSED = "no rule that is switched on needs these records"
+_LEFT = "a second id, which users may leave to the agent"
 _PICKED = "users often pick these from a list that the agent has shown, and not by their ids"
 
 
@@ -169,6 +170,8 @@ def _doubt(argument: Guess, found: set[str]) -> str:
         return _UNSURE if "stated" in argument.value else ""
     if argument.value["entity"] not in found:
         return _UNFOUND
+    if argument.reason == ASIDE:
+        return _LEFT
     return _PICKED if "[]." in argument.loc[3] else ""
 
 
