@@ -2,12 +2,14 @@
 
 Usage: python benchmarks/audit_scale.py TAU_BENCH_FOLDER [--megabytes N]
 
-The log is the 200 airline runs over and over. Memory is the largest sum over all of the audit's
-processes, looked at five times a second.
+The log is the 200 airline runs over and over. The ratio is of CPU time, so that a busy machine
+bends it less, and the bare loop runs both before and after the audit. Memory is the largest
+sum over all of the audit's processes, looked at five times a second.
 """
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import time
@@ -30,16 +32,21 @@ def write_log(file: Path, runs: list[dict[str, object]], megabytes: int) -> None
 
 
 def bare(file: Path) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     with file.open(encoding="ascii") as log:
         for line in log:
             json.loads(line)
-    return time.perf_counter() - start
+    return time.process_time() - start
+
+
+def children_cpu() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def audit(file: Path, *flags: str) -> tuple[float, int]:
     command = [sys.executable, "-m", "askfirst", "audit", str(file), "--json", *flags]
-    start, peak = time.perf_counter(), 0
+    start, peak = children_cpu(), 0
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
@@ -48,7 +55,7 @@ def audit(file: Path, *flags: str) -> tuple[float, int]:
             time.sleep(0.2)
     if process.returncode:
         sys.exit(process.returncode)
-    return time.perf_counter() - start, peak
+    return children_cpu() - start, peak
 
 
 def main() -> None:
@@ -68,10 +75,12 @@ def main() -> None:
         file = Path(folder, "log.jsonl")
         for name, megabytes, flags in rows:
             write_log(file, runs, megabytes)
-            floor, (seconds, peak) = bare(file), audit(file, *flags)
+            before, (seconds, peak) = bare(file), audit(file, *flags)
+            floor = (before + bare(file)) / 2
             print(
-                f"{name}, {megabytes:,} MB: {seconds:.1f} s, 1/{seconds / floor:.0f} of the speed "
-                f"of json.loads ({floor:.2f} s), {peak / 10**6:.0f} MB of memory",
+                f"{name}, {megabytes:,} MB: {seconds:.1f} s of CPU, "
+                f"1/{seconds / floor:.0f} of the speed of json.loads ({floor:.2f} s), "
+                f"{peak / 10**6:.0f} MB of memory",
                 flush=True,
             )
 

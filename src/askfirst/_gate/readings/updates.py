@@ -76,7 +76,7 @@ def take_replies(ledger: Ledger, replies: Replies) -> None:
     only_taps = bool(taps) and len(taps) == sum(len(each) or 1 for _, each in replies)
     if not only_taps:
         # Whatever else they said may change anything, in words that only the reader understands.
-        agreed = all(_yes_or_no(ledger, text) for text, _ in replies)
+        agreed = bool(kept.settled) and all(_yes_or_no(ledger, text) for text, _ in replies)
         kept.settled = [each for each in kept.settled if agreed and each.wanted]
         return
     heard = len(state.said)

@@ -38,6 +38,8 @@ class Token:
     clause: int
 
 
+# Several rules read the same message, one straight after the other.
+@lru_cache(maxsize=4)
 def tokenise(normalised: str) -> list[Token]:
     tokens: list[Token] = []
     sentence = clause = last = 0
@@ -68,7 +70,7 @@ def letters_of(normalised: str) -> str:
 def keys_of(text: str) -> list[str]:
     if text.isascii() and text.isalnum():
         return [text.lower()]
-    return [token.key for token in tokenise(normalise(text))]
+    return [word if word.isalnum() else _key(word) for word in _WORD.findall(normalise(text))]
 
 
 @lru_cache(maxsize=1024)

@@ -16,6 +16,7 @@ from askfirst._language.text.values import Quantity, Value, read_value
 _NEGATES_CLAUSE = Phrases(words.NEGATES_CLAUSE)
 _NEGATES_NEXT = Phrases(words.NEGATES_NEXT)
 _NEGATES_PREVIOUS = Phrases(words.NEGATES_PREVIOUS)
+_NEGATIONS = _NEGATES_CLAUSE, _NEGATES_NEXT, _NEGATES_PREVIOUS
 _NOT_NEGATIONS = Phrases(words.NOT_NEGATIONS)
 _OPENS_CLAUSE = Phrases(words.OPENS_CLAUSE)
 _ENDS_NEGATED_PHRASE = Phrases(words.ENDS_NEGATED_PHRASE)
@@ -135,6 +136,8 @@ class ParsedMessage:
     def negated(self) -> set[int]:
         """The positions of the words that a negation covers."""
         negated: set[int] = set()
+        if not any(each.positions(self.tokens) for each in _NEGATIONS):
+            return negated
         for clause in self.clauses():
             offset = clause.start
             negated.update(offset + p for p in negated_in(self.tokens[offset : clause.stop]))

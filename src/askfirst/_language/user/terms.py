@@ -15,6 +15,7 @@ from askfirst._language.text.values import read_value
 from askfirst._language.user.message import ParsedMessage
 from askfirst._messages import leaves, search
 
+_OPENING = 3  # Letters, by which most words are seen to begin no value.
 _MOST_WORDS = 8
 _EMPTY = frozenset(EMPTY)
 
@@ -60,6 +61,8 @@ class Terms:
             for path, values in by_path.items():
                 for value in values:
                     self._add(id, path, value)
+        worded = (each for each in self._terms if isinstance(each, str))
+        self._openings = {each[:length] for each in worded for length in range(_OPENING + 1)}
 
     def _add(self, id: str, path: str, value: object) -> None:
         opening = "".join(keys_of(str(value))[:-1])
@@ -102,6 +105,8 @@ class Terms:
     def _hits(self, speech: ParsedMessage) -> Iterator[tuple[range, Term]]:
         tokens = speech.tokens
         for start, first in enumerate(tokens):
+            if first.key[:_OPENING] not in self._openings:
+                continue
             key = ""
             for stop, token in enumerate(tokens[start : start + _MOST_WORDS], start + 1):
                 if token.sentence != first.sentence:

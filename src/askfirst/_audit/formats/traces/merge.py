@@ -1,8 +1,9 @@
 """One conversation from its spans: which of them the user saw, and in what order."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 
 from askfirst._audit.content import day_of, unknown
 from askfirst._audit.formats import gemini
@@ -73,6 +74,7 @@ class _Trace:
         tools = [each for each in spans if each.kind == "tool"]
         # Two instrumentations may each record one call.
         self._tools = [t for t in tools if all(t.name != above.name for above in self._above(t))]
+        self._latest_ends = list(accumulate((each.end for each in self._tools), max))
         self.exchanges = self._model_calls()
         self.hides_calls = False
         own = [each for each in self.exchanges if not self.tool_around(each.span)]
@@ -104,7 +106,11 @@ class _Trace:
         # Tools may run side by side, so for a tool it is its agent's time that counts.
         agents = (each for each in self._above(span) if each.id in self._agents)
         inner = next(agents, None) if span.kind == "tool" else span
-        return next((t for t in reversed(self._tools) if inner and inner.is_inside(t)), None)
+        if inner is None:
+            return None
+        first = bisect_left(self._latest_ends, inner.end)
+        last = bisect_right(self._tools, inner.start, key=lambda each: each.start)
+        return next((t for t in reversed(self._tools[first:last]) if inner.is_inside(t)), None)
 
     def _model_calls(self) -> list[Exchange]:
         """A framework's span around a client's span is the same call, or a loop of them."""
