@@ -50,7 +50,7 @@ LOG = "".join(
         line(
             user("Hi!")
             + agent("Hello.")
-            + user("Wipe my silver laptop.")
+            + user("Wipe the silver one.")
             + ran("list_devices", DEVICES)
             + waiting(40)
             + WIPE
@@ -103,6 +103,14 @@ def mark(page, words, button):
     page.get_by_role("button", name=button, exact=True).click()
 
 
+def checked(folder, *flags):
+    """The mistakes and the writes of each kind that `askfirst check` finds in marks.json."""
+    *rates, _ = json.loads(askfirst(folder, "check", "marks.json", "--json", *flags))[
+        "rules"
+    ].items()
+    return {name: (each["mistakes"], each["writes"]) for name, each in rates if each["writes"]}
+
+
 def test_each_number_opens_that_many_findings_and_the_tools_add_up(page):
     followed = page.evaluate("""() => [...document.querySelectorAll("td a")].map(link => {
         link.click();
@@ -120,7 +128,7 @@ def test_rows_show_the_tool_and_the_record_and_filters_combine(page):
     row = page.inner_text("summary")
     assert re.match(r"delete_account\(person=P-1\)\s+User: Sam Patel here, close", row)
     page.select_option("#tool", "wipe_device")
-    assert "User: Wipe my silver laptop." in page.inner_text("summary")
+    assert "User: Wipe the silver one." in page.inner_text("summary")
     page.select_option("#rule", "unresolved_target")
     page.select_option("#tool", "delete_account")
     assert page.locator(".prompt").all_inner_texts() == ["delete_account(person=P-1)"] * 5
@@ -142,7 +150,7 @@ def test_search(page, words, found):
 def test_the_request_and_the_cited_messages_are_shown_and_the_rest_on_request(page):
     page.select_option("#tool", "wipe_device")
     shown = page.inner_text("article")
-    assert "Wipe my silver laptop." in shown
+    assert "Wipe the silver one." in shown
     assert "Busy 20." not in shown
     assert page.locator("li.finding, li.cited").count() == 2
     page.get_by_role("button", name="Show the whole conversation").click()
@@ -205,8 +213,37 @@ def test_marks_become_conversations_and_a_policy_that_passes_them(page, tmp_path
         {"tool": "reset_password", "args": {"system": "okta", "ticket": LONG_ID}}
     ]
 
+    assert checked(tmp_path) == {"right_stopped": (3, 3), "open_allowed": (0, 1)}
+    changed = checked(tmp_path, "--policy", "policy.yaml")
+    assert changed == {"right_stopped": (0, 3), "open_allowed": (0, 1)}
+
     page.locator("#changes a").first.click()
     assert page.locator("details").count() == 2
+
+
+def test_an_earlier_unmarked_finding_does_not_hide_a_marked_one_from_check(page, tmp_path):
+    refunds = ran("refund", "Done.", amount=7) * 2
+    log = line(user("Refund me.") + refunds + reset("And my SSO password."), "both")
+    page.goto(write_page(tmp_path, log).as_uri())
+    page.select_option("#tool", "reset_password")
+    page.get_by_role("button", name="Not real").click()
+    (tmp_path / "marks.json").write_bytes(downloaded(page, "#get-conversations"))
+    (tmp_path / "policy.yaml").write_bytes(downloaded(page, "#get-policy"))
+    assert checked(tmp_path, "--policy", "policy.yaml") == {"right_stopped": (0, 1)}
+
+
+def test_a_decision_log_gives_each_tools_share_and_does_not_look_clean(page, tmp_path):
+    call = {"subject": "call", "tool": "refund", "enforced": False}
+    asked = call | {"kind": "ask", "rule": "unstated_choice", "fact": "amount"}
+    log = "".join(f"{json.dumps(each)}\n" for each in [asked, *[call | {"kind": "allow"}] * 3])
+    page.set_viewport_size(browser.PHONE)
+    page.goto(write_page(tmp_path, log).as_uri())
+    assert page.locator("#decisions td").all_inner_texts() == [
+        "4",
+        "1 (25%)",
+        "1 ask: unstated_choice (amount)",
+    ]
+    assert (page.locator(".conclusion.keep").count(), browser.overflow(page)) == (0, [])
 
 
 def test_a_change_that_would_let_a_real_mistake_through_is_not_suggested(page):

@@ -105,8 +105,8 @@ def _step(step: KeptStep, policy: Policy) -> Json:
         return shown | {"result": step.result}
     call = Call(name_in(policy, step.tool), args)
     shown["result"] = step.result and _intact(step.result)
-    if effect_of(policy, call.name) != "ask":
-        return shown | {"call": [call.name, json.dumps(args)]}
+    if (effect := effect_of(policy, call.name)) != "ask":
+        return shown | {"call": [call.name, json.dumps(args)], "writes": effect == "write"}
     if step.result is None or step.failed or step.subagent:
         return shown
     questions = asks.questions_of(call)

@@ -39,24 +39,35 @@ function played(step) {
   return [`{${callOf(step.call)}, "result": ${JSON.stringify(result)}}`];
 }
 
-function asConversation(finding, real) {
+// `check` goes no further than a step that the gate stops, which would leave this mark untested.
+// So it gets none of another real mistake, and no write that may be one.
+function stoppedBefore(finding) {
+  const { steps, findings } = finding.conversation;
+  return new Set(
+    findings
+      .filter((each) => each !== finding && markOf(each).mark !== "wrong")
+      .flatMap((each) => [
+        ...(markOf(each).mark === "real" || steps[each.at].writes ? [steps[each.at]] : []),
+        ...steps.filter((step) => step.writes && each.cited.includes(step.index)),
+      ]),
+  );
+}
+
+function asConversation(finding) {
   const { steps, context } = finding.conversation;
   const last = steps[finding.callAt];
-  // The gate would have stopped an earlier mistake, and `check` would go no further than that.
-  const others = real.filter((each) => each !== finding && each.conversation.steps === steps);
-  const stopped = new Set(others.map((each) => steps[each.at]));
+  const stopped = stoppedBefore(finding);
   const before = steps
     .slice(0, finding.callAt)
     .filter((step) => !stopped.has(step) && (step.spoken || step.turn !== last.turn));
   const call = `{${callOf(last.call)}}`;
-  const verdict = real.includes(finding) ? `"wrong": [${call}]` : `"right": ${call}, "wrong": []`;
+  const verdict = markOf(finding).mark === "real" ? `"wrong": [${call}]` : `"right": ${call}, "wrong": []`;
   const listed = before.flatMap(played).join(",\n  ");
   return `{"id": "${finding.id}", "context": ${context}, "steps": [\n  ${listed}\n], ${verdict}}`;
 }
 
 function conversationsFile() {
-  const real = marked("real");
-  const cases = [...real, ...marked("wrong")].filter(canPlay).map((e) => asConversation(e, real));
+  const cases = [...marked("real"), ...marked("wrong")].filter(canPlay).map(asConversation);
   const head = `"context": {}, "descriptions": {}, "policy": ${data.policy}`;
   return `{${head}, "cases": [\n${cases.join(",\n")}\n]}\n`;
 }
@@ -109,7 +120,7 @@ function showMarks() {
   byId("not-played").textContent =
     playable < count ? `It leaves out ${plural(count - playable, "mark")} with no call to test, or no whole conversation.` : "";
   const unscored = real.filter((each) => !expected(each)).length;
-  offer("get-cases", real.length, `Download ${plural(real.length, "real finding")} as cases`);
+  offer("get-cases", real.length, `Download ${plural(real.length, "case")}`);
   byId("not-scored").textContent = unscored
     ? `To score ${plural(unscored, "case")} with no right value, say in the file what you expect, or give the suite a judge.`
     : "";

@@ -1,4 +1,7 @@
-for (const each of data.findings) each.conversation = data.conversations[each.conversation];
+for (const each of data.findings) {
+  each.conversation = data.conversations[each.conversation];
+  (each.conversation.findings ??= []).push(each);
+}
 
 const MARKS = { real: ["failed", "Marked real"], wrong: ["passed", "Marked not real"] };
 const foundOn = (each) => (each.write ? "writes" : each.tool ? "reads" : "messages");
