@@ -78,3 +78,12 @@ def test_a_wrong_key_stops_the_audit(audit, server):
 def test_the_cost_limit_stops_the_reader(audit, server):
     done = audit("--reader", "openai:gpt-4o", "--max-cost", "0.00015")
     assert (done.status, len(server.requests), "cost limit" in done.err) == (1, 1, True)
+
+
+def test_the_page_has_no_login_from_the_readers_address(audit, project, server):
+    address = server.url.replace("://", "://me:hunter2@")
+    reader = {"model": "anthropic:scripted", "base_url": address}
+    project.write("login.yaml", yaml.safe_dump(POLICY | {"reader": reader}))
+    page = audit("--html", "-", policy="login.yaml").out
+    assert server.url in page
+    assert "hunter2" not in page

@@ -7,7 +7,7 @@ from math import prod
 
 from askfirst._gate.arguments import Argument
 from askfirst._gate.ledger import Ledger
-from askfirst._gate.readings.stored import Row
+from askfirst._gate.readings.stored import CallValues
 from askfirst._language import choice_for, names_value
 from askfirst._messages import Call, as_text, plain_data
 
@@ -22,21 +22,21 @@ def read_arguments(ledger: Ledger, tool: str) -> list[Argument]:
     return [*records, *ledger.arguments.get(tool, ())]
 
 
-def rows_of(ledger: Ledger, call: Call) -> list[Row]:
+def rows_of(ledger: Ledger, call: Call) -> list[CallValues]:
     """Lists of one length run side by side, as an item and its quantity do."""
     args = plain_data(call.args)
     columns = {each.fact: each.values(args) for each in read_arguments(ledger, call.name)}
     lengths = sorted({len(values) for values in columns.values()})
     if prod(lengths) > _MOST_ROWS:  # No reading holds it, and the user can still confirm it.
         return [columns]
-    rows: list[Row] = []
+    rows: list[CallValues] = []
     for places in product(*map(range, lengths)):
         at = dict(zip(lengths, places, strict=True))
         rows.append({fact: values[at[len(values)]] for fact, values in columns.items()})
     return rows
 
 
-def key_of_rows(tool: str, rows: Sequence[Row]) -> str:
+def key_of_rows(tool: str, rows: Sequence[CallValues]) -> str:
     return f"{tool} {json.dumps(rows, sort_keys=True)}"
 
 
@@ -52,7 +52,7 @@ def agrees(ledger: Ledger, argument: Argument, read: object, value: object) -> b
     return names_value(as_text(read), value, ledger.today)
 
 
-def differing(ledger: Ledger, tool: str, read: Row, row: Row) -> list[Argument]:
+def differing(ledger: Ledger, tool: str, read: CallValues, row: CallValues) -> list[Argument]:
     """The arguments of `row` that `read` does not hold."""
     return [
         each
@@ -72,7 +72,9 @@ def _is_known(ledger: Ledger, argument: Argument, value: object) -> bool:
     return agrees(ledger, argument, picked, value) or ledger.is_given(argument, value)
 
 
-def without(ledger: Ledger, tool: str, read: Sequence[Row], rows: Iterable[Row]) -> list[Row]:
+def without(
+    ledger: Ledger, tool: str, read: Sequence[CallValues], rows: Iterable[CallValues]
+) -> list[CallValues]:
     """`read`, less one row for each of `rows` that it holds."""
     left = list(read)
     for row in rows:
@@ -81,19 +83,23 @@ def without(ledger: Ledger, tool: str, read: Sequence[Row], rows: Iterable[Row])
     return left
 
 
-def holder(ledger: Ledger, tool: str, read: Sequence[Row], row: Row) -> Row | None:
+def holder(
+    ledger: Ledger, tool: str, read: Sequence[CallValues], row: CallValues
+) -> CallValues | None:
     if row in read and None not in row.values():
         return row
     return next((each for each in read if not differing(ledger, tool, each, row)), None)
 
 
-def closest(ledger: Ledger, tool: str, read: Sequence[Row], row: Row) -> Row | None:
+def closest(
+    ledger: Ledger, tool: str, read: Sequence[CallValues], row: CallValues
+) -> CallValues | None:
     """The row of a reading that `row` is an attempt at, if that is plain.
 
     The record counts first: a call is about a record, and its other values follow from that.
     """
 
-    def distance(other: Row) -> tuple[int, int, int]:
+    def distance(other: CallValues) -> tuple[int, int, int]:
         differ = differing(ledger, tool, other, row)
         held = [each for each in differ if other.get(each.fact) is not None]
         return sum(bool(each.rule.entity) for each in held), len(held), len(differ)

@@ -8,7 +8,7 @@ from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.questions import question_for
 from askfirst._gate.readings.agreement import read_arguments
-from askfirst._gate.readings.stored import Asked, Row
+from askfirst._gate.readings.stored import Asked, CallValues
 from askfirst._gate.state import RecordQuestion
 from askfirst._language import name_words
 from askfirst._messages import as_text
@@ -63,7 +63,7 @@ def _yes_or_no(ledger: Ledger, fact: str, text: str, asked: Asked) -> RecordQues
     return RecordQuestion(fact=fact, text=text, options=options, purposes=[], asked=asked)
 
 
-def _in_words(ledger: Ledger, tool: str, row: Row) -> str:
+def _in_words(ledger: Ledger, tool: str, row: CallValues) -> str:
     voice = ledger.voice
     return voice.listed(
         f"{voice.name(name_words(each.rule.entity or each.fact))}: "

@@ -24,7 +24,7 @@ from askfirst._gate.readings.agreement import (
     without,
 )
 from askfirst._gate.readings.listings import digest, listing
-from askfirst._gate.readings.stored import Asked, Reading, Row
+from askfirst._gate.readings.stored import Asked, CallValues, Reading
 from askfirst._messages import Call, as_text
 from askfirst._policy import effect_of, rules_for
 
@@ -93,7 +93,7 @@ class _Review:
     call: Call
     running: Sequence[Call]
     ruled: Decision
-    rows: list[Row]
+    rows: list[CallValues]
     reading: Reading | None
     """Nothing, if the user has spoken or a lookup has brought more since it was taken."""
 
@@ -162,15 +162,15 @@ class _Review:
         )
         return "; ".join(f"{self.call.name}({each})" for each in calls) or f"no {self.call.name}"
 
-    def _wanted(self) -> list[Row]:
+    def _wanted(self) -> list[CallValues]:
         settled = self.ledger.state.reader.settled
         own = [each.row for each in settled if each.tool == self.call.name and each.wanted]
         return own + (self.reading.calls if self.reading else [])
 
-    def _is_among(self, read: list[Row], row: Row) -> bool:
+    def _is_among(self, read: list[CallValues], row: CallValues) -> bool:
         return row in read or holder(self.ledger, self.call.name, read, row) is not None
 
-    def _compare(self, read: list[Row]) -> tuple[list[Row], list[Row]]:
+    def _compare(self, read: list[CallValues]) -> tuple[list[CallValues], list[CallValues]]:
         """The rows of `read` that the turn leaves over, and the call's that `read` lacks."""
         ledger, tool = self.ledger, self.call.name
         before = (each for each in self.running if each.name == tool and self.writes)
@@ -201,7 +201,7 @@ class _Review:
             return self._confirm("not_requested", why)
         return self._deny(why)
 
-    def _settle(self, base: Row, unmet: list[Row]) -> Decision:
+    def _settle(self, base: CallValues, unmet: list[CallValues]) -> Decision:
         """Ask about each value that the reading leaves open, or holds otherwise."""
         ledger, row = self.ledger, unmet[0]
         differ = differing(ledger, self.call.name, base, row)
@@ -221,7 +221,7 @@ class _Review:
             return self._ask(rule, put, why, (others or differ)[0].fact)
         return self._confirm(rule, why, base)
 
-    def _by_rules(self, open: list[Argument], row: Row, *, is_last: bool) -> Decision | None:
+    def _by_rules(self, open: list[Argument], row: CallValues, *, is_last: bool) -> Decision | None:
         """Finding out beats asking, and past the cap an open value is assumed."""
         ledger, call = self.ledger, self.call
         own = {gap.argument: gap for gap in ledger.gaps(call)}
@@ -246,7 +246,7 @@ class _Review:
     def _may_ask(self, argument: Argument) -> bool:
         return self.ledger.may_ask and argument.fact not in self.ledger.state.request.left_to_agent
 
-    def _question(self, argument: Argument, asked: Asked, row: Row) -> Question | None:
+    def _question(self, argument: Argument, asked: Asked, row: CallValues) -> Question | None:
         """Nothing, where only a yes to the whole call could settle it."""
         ledger, read, value = self.ledger, (asked.base or {}).get(argument.fact), row[argument.fact]
         if argument.rule.entity:
@@ -263,7 +263,7 @@ class _Review:
             return None
         return questions.about_value(ledger, argument, asked, both)
 
-    def _confirm(self, rule: str, evidence: str, base: Row | None = None) -> Decision:
+    def _confirm(self, rule: str, evidence: str, base: CallValues | None = None) -> Decision:
         tool = self.call.name
         earlier = sum(each.name == tool for each in self.running)
         asked = Asked(kind="call", tool=tool, rows=self.rows, base=base)
@@ -287,7 +287,7 @@ class _Review:
         message = f"{tool} did not run, because the user has not asked for this. "
         return deny("not_requested", message + "Check with the user first.", tool, evidence)
 
-    def _point_to(self, picked: list[Argument], row: Row) -> Decision:
+    def _point_to(self, picked: list[Argument], row: CallValues) -> Decision:
         cure = " and ".join(f"{each.path} set to {row[each.fact]}" for each in picked)
         return deny(
             "contradicts_user",

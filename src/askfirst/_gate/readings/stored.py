@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Row = dict[str, Any]
+CallValues = dict[str, Any]
 """One value for each of a tool's facts. A call with lists is several rows. In a reading, `None`
 is a value that the user's words leave open."""
 
@@ -20,7 +20,7 @@ class TranscriptLine:
 class Reading:
     """What a second model took the user to want of one tool."""
 
-    calls: list[Row] = field(default_factory=list)
+    calls: list[CallValues] = field(default_factory=list)
     """Those that have not run."""
     language: str = ""
     asks_for_person: str = ""
@@ -39,9 +39,9 @@ class Asked:
 
     kind: Literal["value", "call", "person"]
     tool: str
-    rows: list[Row] = field(default_factory=list)
+    rows: list[CallValues] = field(default_factory=list)
     """The call that a yes would confirm."""
-    base: Row | None = None
+    base: CallValues | None = None
     """The row of the reading that the reply takes the place of."""
     values: dict[str, Any] = field(default_factory=dict)
     """By option, the value that it stands for."""
@@ -52,7 +52,7 @@ class Settled:
     """The user's own word on a call, which outranks any reading."""
 
     tool: str
-    row: Row
+    row: CallValues
     picked: list[str] = field(default_factory=list)
     wanted: bool = True
 

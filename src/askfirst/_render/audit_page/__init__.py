@@ -6,6 +6,7 @@ from typing import Any
 from askfirst._audit.summary import Summary
 from askfirst._drafting.claude_code import with_built_ins
 from askfirst._gate import WORDING
+from askfirst._models import Endpoint
 from askfirst._render.audit import about_draft, gate_would, overview, reasons_of, share_of
 from askfirst._render.audit_page.findings import findings_of
 from askfirst._render.frame import render
@@ -44,4 +45,6 @@ def _policy(summary: Summary) -> dict[str, Any]:
             # JSON makes text of a mapping's keys, and a list keeps a number a number.
             if rule.choices and not any(rule.choices.values()):
                 keys["tools"][name]["args"][path]["choices"] = list(rule.choices)
+    if policy.reader and policy.reader.base_url:  # The page gets sent on, and a URL may hold a key.
+        keys["reader"]["base_url"] = Endpoint("", policy.reader.base_url, "").public_url
     return {"tools": {}} | keys
