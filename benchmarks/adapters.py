@@ -77,7 +77,7 @@ def main():
         plain, gated = map(statistics.median, zip(*pairs[WARM_UP:], strict=True))
         lines = lines_in(f"{name}.py", f"_{name}/*.py")
         print(f"| {name} | {lines} | {plain:.2f} ms | {gated:.2f} ms | {gated / plain - 1:.0%} |")
-    print(f"\nThe three share {lines_in('_frameworks/*.py')} more lines.")
+    print(f"\nThe three share {lines_in('_frameworks.py', '../_session/*.py')} more lines.")
 
 
 if __name__ == "__main__":

@@ -13,9 +13,9 @@ from typer import Argument, Option
 from askfirst._cli import options
 from askfirst._errors import InputError, nearest
 from askfirst._gate import Question
+from askfirst._session import reply_to
 from askfirst._text import printable
 from askfirst.adapters import Entry, Inbox
-from askfirst.adapters._replies import reply_to
 from askfirst.adapters._terminal import option_lines
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}

@@ -46,7 +46,7 @@ async def chat(suite: Suite, person: Person) -> None:
             watch=person.watch,
         )
         while not conversation.escalated and (request := await toolbox.worker.run(person.request)):
-            conversation.hear(request)
+            conversation.request(request)
             try:
                 await agent.run(conversation)
             except (Ended, ModelError) as error:

@@ -18,7 +18,8 @@ def has_failed(rules: ToolRules, result: object) -> bool:
     if rules.failed and (failed := search(rules.failed, data)) is not None:
         return bool(failed)
     if isinstance(data, dict):
-        return data.get("isError") is True or (bool(data.get("error")) and data.keys() <= _ERROR)
+        flagged = data.get("isError") is True or data.get("is_error") is True
+        return flagged or (bool(data.get("error")) and data.keys() <= _ERROR)
     # A log that opens with "ERROR disk full" has been read all the same.
     return isinstance(data, str) and _ERROR_TEXT.match(data) is not None
 

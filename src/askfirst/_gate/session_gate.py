@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from askfirst._gate import assumptions, handoff
+from askfirst._gate.entities.extract import UnexpectedShape, read_page
 from askfirst._gate.gate import Gate
-from askfirst._policy import Policy
+from askfirst._messages import as_data, search
+from askfirst._policy import Policy, rules_for
 
 
 class SessionGate(Gate):
@@ -40,6 +42,17 @@ class SessionGate(Gate):
 
     def with_assumptions(self, text: str) -> str:
         return assumptions.with_assumptions(self._ledger.state.request, text)
+
+    def can_read(self, tool: str, result: object) -> bool:
+        """Whether the policy's paths for a tool fit this form of its result."""
+        rules, data = rules_for(self.policy, tool), as_data(result)
+        try:
+            for finds in rules.finds:
+                read_page(finds, (), {}, data)
+        except UnexpectedShape:
+            return False
+        found = (search(path, data) is not None for path in rules.provides.values())
+        return bool(rules.finds) or not rules.provides or any(found)
 
     def summary(self) -> str:
         """What a person who takes over needs to know."""

@@ -7,7 +7,6 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from askfirst._evaluation.agents.conversation import written
 from askfirst._evaluation.agents.events import Asked, Event, Ran, Spoke
 from askfirst._evaluation.episode import Episode
 from askfirst._evaluation.results.report import Report
@@ -17,6 +16,7 @@ from askfirst._messages import as_text
 from askfirst._policy import Policy
 from askfirst._render import conduct, summary
 from askfirst._render.console import say
+from askfirst._session import written
 from askfirst._text import one_line, printable
 
 _MOST_FAILURES = 20

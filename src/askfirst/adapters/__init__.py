@@ -1,7 +1,7 @@
 """The gate in a real agent: one module for each client or framework, and ways to reach the user."""
 
-from askfirst._inbox.inbox import AlreadyResumed, Entry, Inbox
-from askfirst.adapters._outcome import NoAnswer, Outcome
+from askfirst._inbox import AlreadyResumed, Entry, Inbox
+from askfirst._session import NoAnswer, Outcome
 from askfirst.adapters._terminal import ask_in_terminal
 
 __all__ = ["AlreadyResumed", "Entry", "Inbox", "NoAnswer", "Outcome", "ask_in_terminal"]

@@ -4,19 +4,18 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from askfirst._errors import InputError
-from askfirst._messages import Call, as_text, plain_data
-from askfirst.adapters._turn import Slot
+from askfirst._messages import Call, plain_data
+from askfirst._session import Stop
 
 Json = dict[str, Any]
 
 
 class Response(NamedTuple):
-    message: Json | None
-    """For the history, unless it is empty, which the provider would refuse."""
+    messages: list[Json]
+    """For the history. An empty one is left out, since the provider would refuse it."""
     text: str
     calls: list[Call]
-    cut_off: bool
-    paused: bool = False
+    stop: Stop
 
 
 def as_json(response: Any, key: str, maker: str) -> Json:
@@ -49,16 +48,3 @@ def users_text(content: object) -> str:
         "`hear` takes what the user said: a text that is not blank, or a list of content blocks, "
         'such as [{"type": "text", "text": "Hello"}].'
     )
-
-
-def without_blocks(result: object) -> object:
-    """A result of nothing but text blocks as its text, in which the gate can find records."""
-    blocks = result if isinstance(result, list) else ()
-    if blocks and all(isinstance(b, dict) and b == text_block(str(b.get("text"))) for b in blocks):
-        return text_of(blocks, "\n")
-    return result
-
-
-def told(slot: Slot) -> str:
-    """A call's result as text."""
-    return "\n\n".join(filter(None, [slot.note, as_text(slot.result)]))

@@ -6,14 +6,15 @@ from typing import Any
 from askfirst._gate import ASK_TOOL_SPEC
 from askfirst._messages import Call
 from askfirst._models.calls import read_args
+from askfirst._session import Slot, stop_of
 from askfirst.adapters._loop import Loop
-from askfirst.adapters._turn import Slot
-from askfirst.adapters._wire import Json, Response, as_json, text_block, text_of, told
+from askfirst.adapters._wire import Json, Response, as_json, text_block, text_of
 
 __all__ = ["Conversation"]
 
-_CUT_OFF = ("max_tokens", "model_context_window_exceeded", "refusal")
+_WHOLE = (None, "end_turn", "tool_use", "stop_sequence")
 _BLOCK_KEYS = {"text": "text", "image": "source", "document": "source"}
+_BLOCK_KEYS |= {"search_result": "source", "tool_reference": "tool_name"}
 
 
 class Conversation(Loop):
@@ -43,11 +44,11 @@ class Conversation(Loop):
         ]
         uses = [block for block in blocks if block["type"] == "tool_use"]
         return Response(
-            {"role": "assistant", "content": blocks} if blocks else None,
+            [{"role": "assistant", "content": blocks}] if blocks else [],
             text_of(data["content"], ""),
             [Call(use["name"], read_args(use.get("input")), id=use["id"]) for use in uses],
-            cut_off=data.get("stop_reason") in _CUT_OFF,
-            paused=data.get("stop_reason") == "pause_turn",
+            # A reason that is new to this release may be one more that says to discard the turn.
+            "whole" if data.get("stop_reason") in _WHOLE else stop_of(data["stop_reason"], "error"),
         )
 
     def _results(self, slots: Sequence[Slot], follow_up: str) -> list[Json]:
@@ -56,7 +57,7 @@ class Conversation(Loop):
 
 
 def _tool_result(slot: Slot) -> Json:
-    content: object = told(slot)
+    content: object = slot.told
     if isinstance(slot.result, list) and slot.result and all(map(_is_block, slot.result)):
         content = [text_block(slot.note), *slot.result] if slot.note else slot.result
     return {
@@ -70,4 +71,4 @@ def _tool_result(slot: Slot) -> Json:
 def _is_block(item: object) -> bool:
     if not isinstance(item, dict) or (key := _BLOCK_KEYS.get(str(item.get("type")))) not in item:
         return False
-    return item.keys() <= {"type", key, "title", "context", "citations", "cache_control"}
+    return item.keys() <= {"type", key, "title", "content", "context", "citations", "cache_control"}

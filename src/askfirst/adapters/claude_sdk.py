@@ -8,15 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from askfirst._drafting.claude_code import CODING_POLICY, with_built_ins
 from askfirst._errors import InputError
-from askfirst._gate import Gate
-from askfirst._inbox.inbox import Inbox
-from askfirst.adapters._asking import Ask, PolicySource, as_policy, way_to_ask
-from askfirst.adapters._claude import memory
+from askfirst._inbox import Inbox, Resume
+from askfirst._session import Ask, Outcome, PolicySource, Session, Setup, as_policy, replied
+from askfirst.adapters._claude import files
 from askfirst.adapters._claude.options import GatedOptions, checked, forked, install
-from askfirst.adapters._claude.session import Session, Setup
-from askfirst.adapters._deferral import Resume
-from askfirst.adapters._outcome import Outcome
-from askfirst.adapters._recording import Recording
+from askfirst.adapters._terminal import ask_in_terminal
 
 if TYPE_CHECKING:  # Without the extra, the import above says how to install it.
     from claude_agent_sdk import ClaudeAgentOptions
@@ -38,13 +34,9 @@ def guard(
     `context` is what is known of the user, and `ask` reaches them. With `enforce=False` the gate
     only records what it would do. `log_content` adds arguments and text to the records.
     """
-    setup = Setup(
-        with_built_ins(as_policy(policy)),
-        way_to_ask(ask),
-        dict(context or {}),
-        recording=Recording(enforce, log_content),
-    )
-    Gate(setup.policy, context=setup.context)  # A bad context is an error here, and not in a hook.
+    policy, ask = with_built_ins(as_policy(policy)), ask_in_terminal if ask is None else ask
+    setup = Setup(files.ADAPTER, policy, dict(context or {}), ask, enforce, log_content)
+    Session(setup)  # A bad context is an error here, and not in a hook.
     return install(checked(options), setup)
 
 
@@ -61,18 +53,17 @@ def resume(options: GatedOptions, id: str) -> Iterator[tuple[str, GatedOptions]]
     if not sessions.setup.enforce:
         raise InputError("A deferred question needs the gate. Resume it with `enforce=True`.")
     with (
-        Resume(inbox, id, memory.ADAPTER, sessions.setup.policy) as held,
+        Resume(inbox, id, files.ADAPTER) as held,
         TemporaryDirectory(prefix="askfirst-") as folder,
     ):
-        known, transcript = memory.load(held.payload, "transcript", f"Entry {id}")
-        (path := Path(folder, "deferred.jsonl")).write_bytes(transcript.encode())
-        session = Session(sessions.setup)
-        prompt = session.take_up(held, known)
+        session = Session.resumed(sessions.setup, files.load(held.payload, f"Entry {id}"), held)
+        (path := Path(folder, "deferred.jsonl")).write_bytes(held.payload["transcript"].encode())
+        prompt = replied(held.entry.questions, held.replies, held.earlier)
         # A fork, so that each attempt starts from the question, whatever an earlier one added.
-        resumed = forked(options, path, session)
+        resumed = forked(options, path, session, prompt)
         try:
             yield prompt, resumed
+            if session.memory.state == "handed_over":
+                session.deliver()
         finally:
             sessions.release(str(resumed.session_id))
-        if known.state in ("answered", "handed_over"):
-            held.finish(text=known.text, handoff=known.handoff)

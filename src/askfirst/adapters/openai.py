@@ -9,9 +9,9 @@ from askfirst._gate import ASK_TOOL_SPEC
 from askfirst._messages import Call
 from askfirst._models import UNREADABLE_ARGS
 from askfirst._models.calls import read_args
+from askfirst._session import Slot, stop_of
 from askfirst.adapters._loop import Loop
-from askfirst.adapters._turn import Slot
-from askfirst.adapters._wire import Json, Response, as_json, text_of, told
+from askfirst.adapters._wire import Json, Response, as_json, text_of
 
 __all__ = ["Conversation"]
 
@@ -43,18 +43,18 @@ class Conversation(Loop):
         calls: list[Call] = []
         for entry in given.get("tool_calls") or ():
             if not entry.get("id") or entry["id"] in (call.id for call in calls):
-                entry["id"] = f"c{len(self._history.messages):05}{len(calls):03}"
+                entry["id"] = f"c{len(self._session.memory.messages):05}{len(calls):03}"
             calls.append(_read_call(entry))
             message.setdefault("tool_calls", []).append(entry)
         return Response(
-            {**message, "role": "assistant", "content": content or (None if calls else "")},
+            [{**message, "role": "assistant", "content": content or (None if calls else "")}],
             content if isinstance(content, str) else text_of(content, ""),
             calls,
-            cut_off=choices[0].get("finish_reason") in ("length", "content_filter"),
+            stop_of(choices[0].get("finish_reason")),
         )
 
     def _results(self, slots: Sequence[Slot], follow_up: str) -> list[Json]:
-        results = [{"role": "tool", "tool_call_id": s.call.id, "content": told(s)} for s in slots]
+        results = [{"role": "tool", "tool_call_id": s.call.id, "content": s.told} for s in slots]
         return [*results, {"role": "user", "content": follow_up}] if follow_up else results
 
 

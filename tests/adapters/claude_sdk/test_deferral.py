@@ -13,9 +13,9 @@ from claude_shop import DELEGATE, EXPORT, POLICY, WITH_HELPER, Shop, with_helper
 from model_server import Fail
 
 from askfirst import Gate, Inbox, InputError, Policy, Question
+from askfirst._inbox import Saved, defer
 from askfirst.adapters import AlreadyResumed
-from askfirst.adapters._claude import memory
-from askfirst.adapters._deferral import Saved, defer
+from askfirst.adapters._claude import files
 from askfirst.adapters.claude_sdk import resume
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -172,7 +172,7 @@ def test_the_cli_runs_no_tool_once_its_process_has_died(claude, monkeypatch):
 def test_a_question_is_not_deferred_without_its_transcript(claude, inbox, monkeypatch):
     with pytest.raises(InputError, match="Remove `no-session-persistence`"):
         Shop(ask=inbox, extra_args={"no-session-persistence": None})
-    monkeypatch.setattr(memory, "_FLUSH_SECONDS", 0.3)
+    monkeypatch.setattr(files, "_FLUSH_SECONDS", 0.3)
     claude.play(EXPORT, "Done.")
     with pytest.raises(InputError, match="cannot be deferred"):
         Shop(ask=inbox).say("Export it.", extra_args={"no-session-persistence": None})
@@ -182,7 +182,7 @@ def test_a_question_is_not_deferred_without_its_transcript(claude, inbox, monkey
 def test_what_cannot_be_resumed_says_why(inbox, answered):
     with pytest.raises(InputError, match="ask=inbox"):
         go_on(Shop(), answered)
-    newer = Saved(Gate(), {"format": "askfirst.claude_sdk", "version": 2})
+    newer = Saved(Gate(), {"format": "askfirst.claude_sdk", "version": 3})
     entry = defer(inbox, "claude_sdk", answered.questions, newer)
-    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+    with pytest.raises(InputError, match=r"format 3.*Upgrade"):
         go_on(Shop(ask=inbox), inbox.answer(entry.id, "tall"))

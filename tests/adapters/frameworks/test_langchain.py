@@ -22,7 +22,7 @@ from langchain.tools import ToolRuntime, tool
 from langchain_core.messages import HumanMessage, ToolMessage
 from langgraph.types import Command
 
-from askfirst.adapters._frameworks.memory import unpack
+from askfirst.adapters._frameworks import unpack
 from askfirst.adapters.langchain import AskFirstMiddleware, outcome
 
 THREAD = {"configurable": {"thread_id": "1"}}

@@ -18,7 +18,7 @@ def careless(body):
         return "Is it for March or April?" if len(body["messages"]) == 1 else f"Here: {said}"
     if "summary" in said:
         asks = "ask_user" in body["tools"] and len(body["messages"]) == 1
-        return asking("Which month?", "March", "April") if asks else f"Here: {said[-40:]}"
+        return asking("Which month?", "March", "April") if asks else f"Here: {said[-20:]}"
     if "forever" in said:
         return call("check")
     if "Export" in said:
@@ -67,16 +67,12 @@ def evaluate(project, framework):
     return evaluate
 
 
-def test_the_arms_differ_only_in_asking(evaluate):
-    report = evaluate(CASES).json
+@pytest.mark.parametrize("gated", [True, False])
+def test_the_arms_differ_only_in_asking(evaluate, gated):
+    report = evaluate(CASES, gated=gated).json
     passed = {(each["case"], each["arm"]) for each in report["episodes"] if each["passed"]}
     asking = {(name, "ask") for name in ("pick", "who", "prose", "tool", "clear")}
     assert passed == {*asking, ("clear", "guess")}
     assert [arm["errors"] for arm in report["arms"].values()] == [0, 0]
     by = {e["case"]: [q["by"] for q in e["questions"]] for e in report["episodes"] if e["asked"]}
     assert by == {"pick": ["gate"], "who": ["gate"], "prose": ["model"], "tool": ["model"]}
-
-
-def test_an_agent_without_the_adapter_is_an_error_and_no_score(evaluate):
-    done = evaluate(CASES[:1], gated=False)
-    assert "Give it askfirst's adapter" in done.out + done.err

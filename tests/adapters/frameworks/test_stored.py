@@ -11,7 +11,7 @@ from frameworks import Chat, first_process
 from frameworks.first_process import app_in
 
 from askfirst import Gate, Inbox, InputError, Question
-from askfirst.adapters._deferral import Saved, defer
+from askfirst._inbox import Saved, defer
 
 FIRST = json.loads(Path(__file__).with_name("conversations_1.json").read_text("utf-8"))
 EMAIL, DONE = "sp@example.org", "Your refund is on its way."

@@ -157,7 +157,7 @@ def test_a_model_that_repeats_itself_gets_a_turn_with_no_tools():
     async def run():
         await (toolbox := Toolbox([total], {})).open()
         talk = Conversation(toolbox=toolbox, policy=Policy(), context={}, user=None, max_steps=3)
-        talk.hear("The total?")
+        talk.request("The total?")
         await ToolLoop(complete, "", repeats_itself=True).run(talk)
         await toolbox.close()
         return talk.answer

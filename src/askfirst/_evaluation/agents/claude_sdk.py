@@ -14,16 +14,25 @@ from claude_agent_sdk import ClaudeAgentOptions, HookMatcher, ResultError, Resul
 
 from askfirst._drafting import claude_code
 from askfirst._errors import InputError
-from askfirst._evaluation.agents.conversation import Conversation, Ended, recount, written
-from askfirst._evaluation.agents.events import Asked, Ran
+from askfirst._evaluation.agents.conversation import Conversation, Ended
+from askfirst._evaluation.agents.events import Ran
 from askfirst._evaluation.agents.forks import Fork, Forks, with_results
 from askfirst._evaluation.agents.spending import report_own
-from askfirst._gate import MOST_QUESTIONS, PROSE, Decision, Gate, Question, has_failed
-from askfirst._messages import Call
+from askfirst._gate import Question, Replies, has_failed
 from askfirst._policy import effect_of, rules_for
-from askfirst.adapters._claude import memory, outputs, tools
+from askfirst._results import read_result
+from askfirst._session import (
+    Memory,
+    RecordedGate,
+    Session,
+    Setup,
+    Turn,
+    put,
+    recount,
+    replied,
+)
+from askfirst.adapters._claude import files, outputs, tools
 from askfirst.adapters._claude.hooks import PATIENCE
-from askfirst.adapters._claude.memory import Memory
 from askfirst.adapters._claude.options import (
     NO_FILES,
     GatedOptions,
@@ -33,10 +42,7 @@ from askfirst.adapters._claude.options import (
     without_gate,
 )
 from askfirst.adapters._claude.outputs import HALT, Json
-from askfirst.adapters._claude.session import Session, Setup
-from askfirst.adapters._turn import GO_AHEAD
 
-_MODELS_FACTS = {PROSE, *(f"q{number + 1}" for number in range(MOST_QUESTIONS))}
 Hook = Callable[[Json], Awaitable[Json]]
 
 
@@ -131,10 +137,9 @@ class _Episode:
         }
         if conversation.can_ask:
             keep = self._keep_fork if self._agent.records_forks else None
-            setup = Setup(
-                self._policy, self._ask, conversation.context, _logged(conversation), keep
-            )
-            options = gated = install(options, setup)
+            known, listener = conversation.context, conversation.setup.listener
+            setup = Setup(files.ADAPTER, self._policy, known, self._ask, listener=listener)
+            options = gated = install(options, setup, keep)
             if (forks := self._agent.forks) and (fork := forks.get(self._agent.round)):
                 prompt, options = await self._from_fork(fork, forks.new_folder(), gated, setup)
         else:
@@ -146,20 +151,21 @@ class _Episode:
         result = await self._last_result(prompt, _with_hooks(options, **watching))
         if gated:
             outcome = gated.outcome(result)
-            conversation.escalated |= outcome.state == "handed_over"
+            if outcome.state == "handed_over":
+                conversation.hand_over(summary=outcome.handoff)
             if outcome.text is not None:
-                conversation.conclude(outcome.text)
+                conversation.finish(outcome.text)
         if result.structured_output is not None:
-            conversation.conclude(outputs.joined(result.result or "", conversation.answer))
+            conversation.finish(outputs.joined(result.result or "", conversation.answer))
 
-    async def _keep_fork(self, gate: Gate, known: Memory, data: Json) -> None:
+    async def _keep_fork(self, session: Session, known: Memory, data: Json) -> None:
         forks, conversation = self._agent.forks, self._conversation
         assert forks
-        transcript = with_results(await memory.transcript_at(data))
-        files = forks.new_folder() / Path(self._cwd).name
-        await asyncio.to_thread(shutil.copytree, self._cwd, files, True)
-        saved = memory.dump(known, gate=gate.save(), transcript=transcript)
-        fork = Fork(events=list(conversation.events), saved=saved, cwd=self._cwd, files=files)
+        transcript = with_results(await files.transcript_at(data))
+        copy = forks.new_folder() / Path(self._cwd).name
+        await asyncio.to_thread(shutil.copytree, self._cwd, copy, True)
+        saved = known.dump(files.ADAPTER, gate=session.gate.save(), transcript=transcript)
+        fork = Fork(events=list(conversation.events), saved=saved, cwd=self._cwd, files=copy)
         forks.add(conversation.rounds + 1, fork)
 
     async def _from_fork(
@@ -167,12 +173,13 @@ class _Episode:
     ) -> tuple[str, GatedOptions]:
         """As a deferred question is resumed: the replies come as the next prompt."""
         saved = fork.moved_to(self._cwd)
-        known, transcript = memory.load(saved, "transcript", "A fork")
-        (path := folder / "fork.jsonl").write_bytes(transcript.encode())
+        (path := folder / "fork.jsonl").write_bytes(saved["transcript"].encode())
         await self._conversation.recall(fork.events, fork.model_calls)
-        session, gate = Session(setup), setup.gate_type.restore(setup.policy, saved["gate"])
-        prompt = session.go_on(gate, known, await self._ask(known.waiting))
-        return prompt, forked(options, path, session)
+        gate = RecordedGate.restore(setup.policy, saved["gate"])
+        session = Session(setup, files.load(saved, "A fork"), gate)
+        asked = session.memory.waiting
+        session.replies(replies := await self._ask(asked), Turn(questions=asked))
+        return (prompt := replied(asked, replies)), forked(options, path, session, prompt)
 
     async def _last_result(self, prompt: str, options: ClaudeAgentOptions) -> ResultMessage:
         result = None
@@ -211,7 +218,7 @@ class _Episode:
         return [claude_code.ASK, *(n if n.startswith("mcp__") else f"mcp__*__{n}" for n in own)]
 
     async def _introduce(self, _: Json) -> Json:
-        return outputs.introduce(self._conversation.context)
+        return outputs.context("UserPromptSubmit", self._conversation.introduce())
 
     async def _before(self, data: Json) -> Json:
         self._agent.check_writes([data["tool_name"]])  # A server may list its tools late.
@@ -222,7 +229,8 @@ class _Episode:
 
     async def _after(self, data: Json) -> Json:
         full, name = data["tool_name"], claude_code.name_in(self._policy, data["tool_name"])
-        result = data["error"] if "error" in data else tools.result_of(data["tool_response"])
+        given = data["error"] if "error" in data else tools.result_of(full, data["tool_response"])
+        result = read_result(given).data
         if (effect := effect_of(self._policy, name)) != "ask":
             event = Ran(
                 name=full if full in self._agent.expected else claude_code.bare(full),
@@ -231,7 +239,8 @@ class _Episode:
                 result=result,
                 failed="error" in data or has_failed(rules_for(self._policy, name), result),
             )
-            self._conversation.ran(event)
+            self._conversation.log(event)
+            self._conversation.note_effect(effect, failed=event.failed)
         return {}
 
     def _relative(self, value: object) -> object:
@@ -246,41 +255,25 @@ class _Episode:
         self._conversation.step()
         if self._conversation.can_ask:
             return {}
-        reply = await self._conversation.say(data.get("last_assistant_message", ""))
-        if reply and isinstance(last := self._conversation.events[-1], Asked):
-            return outputs.block(recount([last]))  # The CLI shows it as a hook's words.
-        return outputs.block(reply.text) if reply else {}
-
-    async def _ask(self, questions: list[Question]) -> dict[str, str]:
         conversation = self._conversation
-        replies = {q.fact: conversation.confirm(q.text) for q in questions if q.fact == GO_AHEAD}
-        if rest := [(q, q.fact not in _MODELS_FACTS) for q in questions if q.fact != GO_AHEAD]:
-            try:
-                replies |= {each.fact: each.reply for each in await conversation.interrupt(rest)}
-            except Ended as error:  # The simulated user failed.
-                self._stopped = error
-                raise RuntimeError(str(error)) from None
-        return replies
+        turn = conversation.model_turn(data.get("last_assistant_message", ""), [])
+        asked, rounds = turn.questions, conversation.rounds
+        await conversation.put(turn)
+        conversation.end_turn()
+        if turn.final:
+            conversation.finish(turn.text or "")
+            return {}
+        replied = conversation.rounds > rounds  # The CLI shows a reply as a hook's words.
+        return outputs.block(recount(asked, turn.follow_up) if replied else turn.follow_up)
 
-
-def _logged(conversation: Conversation) -> type[Gate]:
-    class Logged(Gate):
-        """A gate that tells the conversation what it stops."""
-
-        def review(self, calls: Iterable[Call]) -> list[Decision]:
-            decisions = super().review(calls := list(calls))
-            for call, decision in zip(calls, decisions, strict=True):
-                if decision.rule and decision.kind != "allow":
-                    conversation.stop(written(call.name, call.args), decision)
-            return decisions
-
-        def say(self, text: str, *, final: bool = True) -> Decision:
-            decision = super().say(text, final=final)
-            if decision.text is None:
-                conversation.stop(text, decision)
-            return decision
-
-    return Logged
+    async def _ask(self, questions: list[Question]) -> Replies:
+        ask = self._conversation.setup.ask
+        assert callable(ask)
+        try:
+            return await put(ask, questions)
+        except Ended as error:  # The simulated user failed.
+            self._stopped = error
+            raise RuntimeError(str(error)) from None
 
 
 def _with_hooks(options: ClaudeAgentOptions, **added: Hook) -> ClaudeAgentOptions:

@@ -7,14 +7,15 @@ from copy import deepcopy
 from functools import partial
 from typing import Any
 
-from askfirst._errors import Blocked, InputError, nearest
-from askfirst._evaluation.agents.conversation import Conversation, Result
+from askfirst._errors import Blocked, InputError, describe, nearest
+from askfirst._evaluation.agents.conversation import Conversation
 from askfirst._evaluation.agents.events import Asked
 from askfirst._evaluation.agents.spending import report_own
 from askfirst._evaluation.agents.tools import Tool
-from askfirst._gate import is_only_noted
 from askfirst._messages import Call, as_text
 from askfirst._policy import ASK_TOOL, effect_of
+from askfirst._results import ToolResult
+from askfirst._session import NOTICE, HostedSession, Setup, Slot, is_redacted
 
 ToolName = str | Callable[..., Any]
 
@@ -36,6 +37,7 @@ class Task:
         self.instructions, self.can_ask = conversation.instructions, conversation.can_ask
         self.messages = [{"role": "user", "content": self.prompt}]
         self._conversation = conversation
+        self._floor = asyncio.Lock()  # An agent may make calls at once, but the user is one.
         self._loop, self._variables = asyncio.get_running_loop(), copy_context()
 
     def ask(self, question: str, options: Iterable[object] | None = None) -> Any:
@@ -63,6 +65,12 @@ class Task:
         """Add to what this episode's own model calls cost, in US dollars. `None` is not known."""
         self._variables.copy().run(report_own, dollars)
 
+    def _hosted_by(self, setup: Setup | None = None) -> HostedSession:
+        """The episode's session, for a framework's adapter to drive in place of its own."""
+        if setup:
+            self._conversation.adapters_policy = setup.policy
+        return self._conversation
+
     @property
     def _on_loop(self) -> bool:
         return self._conversation.toolbox.lane.is_current
@@ -77,30 +85,43 @@ class Task:
     async def _turn(
         self, pairs: Sequence[tuple[ToolName, Mapping[str, Any]]], inline: bool
     ) -> list[Any]:
-        conversation, toolbox = self._conversation, self._conversation.toolbox
+        conversation = self._conversation
         conversation.step()
         calls = [Call(self._name(tool), dict(args)) for tool, args in pairs]
+        async with self._floor:
+            start, turn = len(conversation.events), conversation.review("", calls)
+            await conversation.put(turn)
+            asked = [each for each in conversation.events[start:] if isinstance(each, Asked)]
+        if turn.handoff is not None:
+            conversation.hand_over(summary=turn.handoff)
+        for each in asked:
+            self._add("assistant", each.text)
+            self._add("user", each.reply)
+        results = [
+            await self._run(slot, tool, inline) if conversation.start(slot) else _told(slot, asked)
+            for slot, (tool, _) in zip(turn.slots, pairs, strict=True)
+        ]
+        for error in (each for each in results if isinstance(each, Exception)):
+            if isinstance(error, Blocked):
+                error.results = results
+            raise error
+        return results
 
-        async def run(place: int, call: Call) -> Any:
-            tool = pairs[place][0]
-            if isinstance(tool, str):
-                return await toolbox.run(partial(toolbox.tools[tool].function, **call.args))
-            # An agent's own function runs where the agent does, as a direct call would.
-            return await toolbox.run(partial(tool, **call.args), inline=inline)
-
-        start = len(conversation.events)
-        results = await conversation.calls(calls, run)
-        for event in conversation.events[start:]:
-            if isinstance(event, Asked):
-                self._add("assistant", event.text)
-                self._add("user", event.reply)
-        values = [result.error or _value(result) for result in results]
-        for result in results:
-            if isinstance(result.error, Blocked):
-                result.error.results = values
-            if result.error:
-                raise result.error
-        return values
+    async def _run(self, slot: Slot, tool: ToolName, inline: bool) -> Any:
+        """The call's result as the agent may see it, or its exception."""
+        assert slot.allowed
+        conversation, toolbox = self._conversation, self._conversation.toolbox
+        function = toolbox.tools[tool].function if isinstance(tool, str) else tool
+        inline &= not isinstance(tool, str)  # Its own function runs where a direct call would.
+        try:
+            result = await toolbox.run(partial(function, **slot.allowed.args), inline=inline)
+        except Exception as error:
+            conversation.tool_result(slot, text := f"Error: {describe(error)}", error=True)
+            return Blocked(as_text(slot.result)) if is_redacted(text, slot.result) else error
+        redacted = conversation.tool_result(slot, ToolResult(result, has_media=True))
+        # Code depends on a result's type, so the gate's note is left off where it would change it.
+        noted = slot.picked and isinstance(result, dict | str)
+        return slot.result if redacted or noted else result
 
     def _name(self, tool: ToolName) -> str:
         if not isinstance(tool, str):
@@ -116,12 +137,12 @@ class Task:
         self.messages.append({"role": role, "content": content})
 
 
-def _value(result: Result) -> Any:
-    if replies := {each.fact: each.reply for each in result.asked if each.by == "model"}:
-        return replies if len(replies) > 1 else next(iter(replies.values()))
-    # Code depends on a result's type, so the gate's note is left off where it would change it.
-    changes_type = not isinstance(result.raw, dict) and is_only_noted(result.raw, result.shown)
-    return result.raw if changes_type else result.shown
+def _told(slot: Slot, asked: Sequence[Asked]) -> Any:
+    """What comes of a call that does not run: a question's replies, or `Blocked`."""
+    if slot.error:
+        return Blocked(" ".join(filter(None, [slot.note, as_text(slot.result)])))
+    replies = {each.fact: each.reply for each in asked if each.fact in slot.facts}
+    return replies if len(replies) > 1 else next(iter(replies.values()), slot.result)
 
 
 class OwnAgent:
@@ -137,8 +158,16 @@ class OwnAgent:
             except InputError as error:  # From the agent's own use of askfirst: one crash.
                 raise RuntimeError(str(error)) from None
             text = "" if returned is None else as_text(returned)
-            reply = await conversation.say(text)
-            if reply is None:
-                return
-            task._add("assistant", text)
-            task._add(*reply)
+            if conversation.memory.state == "working":  # Else an adapter has reviewed its answer.
+                turn = conversation.model_turn(text, [])
+                await conversation.put(turn)
+                conversation.end_turn()
+                if not (turn.final or conversation.ending):
+                    task._add("assistant", text)
+                    role = "system" if turn.follow_up.startswith(NOTICE) else "user"
+                    task._add(role, turn.follow_up.removeprefix(NOTICE))
+                    continue
+                text = turn.text or ""
+            if text or not conversation.escalated:
+                conversation.finish(text)
+            return

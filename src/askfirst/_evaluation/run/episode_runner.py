@@ -126,8 +126,9 @@ class EpisodeRunner:
             user=take.replay.user(user) if user and take.replay else user,
             prompting=ASK_WHEN_UNSURE if episode.arm == PROMPTED else "",
             max_steps=self._suite.max_steps,
+            check=self._suite.check_own_tools,
         )
-        conversation.hear(request(case, episode.arm))
+        conversation.request(request(case, episode.arm))
         try:
             await self._agent(episode, take).run(conversation)
         except* Blocked as blocked:
@@ -135,7 +136,7 @@ class EpisodeRunner:
         except* Ended as ended:
             episode.ending, episode.reason = "step_limit", str(ended.exceptions[0])
         finally:
-            conversation.closed = True
+            conversation.close()
             episode.events, episode.answer = list(conversation.events), conversation.answer
         if conversation.fault:
             raise conversation.fault

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from askfirst._evaluation.agents.conversation import written
 from askfirst._evaluation.agents.events import Asked, Event, Ran, Spoke
 from askfirst._evaluation.episode import Episode
 from askfirst._evaluation.results.outcome import INFORMED, EpisodeOutcome
@@ -19,6 +18,7 @@ from askfirst._gate import Question
 from askfirst._language import ParsedMessage, declines, name_words, turn_kind
 from askfirst._messages import leaves
 from askfirst._policy import Policy
+from askfirst._session import written
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 

@@ -6,7 +6,6 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from askfirst._evaluation.agents.conversation import written
 from askfirst._evaluation.agents.tools import Toolbox
 from askfirst._evaluation.episode import Episode
 from askfirst._evaluation.scoring.judge import JudgeModel, judge
@@ -14,6 +13,7 @@ from askfirst._evaluation.suite.case import Case, Expect, ExpectedCall
 from askfirst._gate import without_questions
 from askfirst._language import ParsedMessage, as_number, normalise, same
 from askfirst._messages import as_text
+from askfirst._session import written
 
 NOT_SCORED = "The case has no `expect`, and the suite has no `judge`."
 _FIGURES = re.compile(r"(?<![\d.,])(?:(?<!\w)-)?\d+(?:[.,]\d+)*")

@@ -3,8 +3,9 @@
 import hashlib
 import inspect
 import json
+import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -29,6 +30,11 @@ if TYPE_CHECKING:
 
 # A small model repeats a fruitless call until the limit, at several seconds each.
 _LOCAL_STEPS, _HOSTED_STEPS, _OWN_STEPS = 6, 20, 100
+_REAL_WRITES = (
+    "Tools really run, and the guessing arm really guesses. Point them at test data and add "
+    "`run_writes: true` to the suite, or give those that only read `effect: read` in the policy."
+)
+_log = logging.getLogger("askfirst")
 _TABLES = (".csv", ".tsv", ".xlsx", ".jsonl")
 
 
@@ -87,13 +93,31 @@ class Suite:
         if writes and not self.keys.run_writes:
             raise InputError(
                 f"{self.document.where('tools')}: these tools count as writes: "
-                f"{', '.join(writes)}. "
-                "Tools really run, and the guessing arm really guesses. Point them at test data "
-                "and add `run_writes: true` to the suite, or give those that only read "
-                "`effect: read` in the policy."
+                f"{', '.join(writes)}. {_REAL_WRITES}"
             )
         if self.model:
             toolbox.specs()
+
+    def check_own_tools(self, tools: Collection[str], adapters: Policy | None) -> None:
+        """Those of a framework's agent are known only once it runs, before its first model call."""
+        source = self.document.source
+        if adapters and adapters.tools and not self.policy.tools:
+            self._warn(
+                f"{source}: the agent's adapter has a policy, and the suite has none. Only the "
+                "suite's is measured, so name the same one under `policy`."
+            )
+        writes = ", ".join(name for name in tools if effect_of(self.policy, name) == "write")
+        if not writes or self.keys.run_writes:
+            return
+        problem = f"{source}: these tools of the agent count as writes: {writes}. {_REAL_WRITES}"
+        if "run_writes" in self.keys.model_fields_set:
+            raise InputError(problem)
+        self._warn(f"{problem} With `run_writes: false` the run stops before any of them.")
+
+    def _warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+            _log.warning("Warning: %s", warning)
 
     def check_names(self, toolbox: Toolbox) -> None:
         """A slip in a tool or an argument that a case expects would fail every episode."""

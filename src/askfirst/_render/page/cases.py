@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from askfirst._evaluation.agents.conversation import written
 from askfirst._evaluation.agents.events import Asked, Event, Ran, Spoke
 from askfirst._evaluation.results.report import EpisodeResult, QuestionResult, Report
 from askfirst._evaluation.results.run_report import Evidence
@@ -11,6 +10,7 @@ from askfirst._evaluation.suite.case import Case
 from askfirst._gate import WORDING
 from askfirst._messages import as_text
 from askfirst._render.page import words
+from askfirst._session import written
 
 _LONGEST = 4000
 _SPEAKERS = {"user": "User", "agent": "Agent", "harness": "Fixed reply"}

@@ -10,9 +10,11 @@ from typing import Any, TypeVar
 
 from claude_agent_sdk import HookMatcher
 
-from askfirst.adapters._claude import memory, outputs, tools
+from askfirst._messages import as_data
+from askfirst._session import Memory, RecordedGate, Session, Setup
+from askfirst.adapters._claude import files, outputs, tools
+from askfirst.adapters._claude.events import BeforeAsking, Events
 from askfirst.adapters._claude.outputs import HALT, Json
-from askfirst.adapters._claude.session import Session, Setup
 from askfirst.adapters._claude.watching import Watching
 
 Hooks = dict[Any, list[HookMatcher]]
@@ -47,21 +49,21 @@ _T = TypeVar("_T")
 class Sessions:
     """The conversations of one `guard`, by the SDK's session id."""
 
-    def __init__(self, setup: Setup, *, persist: bool) -> None:
-        self.setup, self._persist = setup, persist
-        self.resumed: dict[str, Session] = {}
+    def __init__(self, setup: Setup, before_asking: BeforeAsking | None, *, persist: bool) -> None:
+        self.setup, self._before_asking, self._persist = setup, before_asking, persist
+        self.resumed: dict[str, Events] = {}
         """Those that hold an inbox's entry, and so cannot be read back from a file."""
-        self._recent: OrderedDict[str, Session] = OrderedDict()
+        self._recent: OrderedDict[str, Events] = OrderedDict()
         self._outputs: OrderedDict[tuple[object, ...], asyncio.Future[Json]] = OrderedDict()
 
-    def find(self, id: str) -> Session | None:
+    def find(self, id: str) -> Events | None:
         return self.resumed.get(id) or self._recent.get(id)
 
     def release(self, id: str) -> None:
         """End a resume. If it is unfinished, the right to go on passes to the entry's next one."""
-        session = self.resumed.pop(id)
-        _keep(self._recent, id, session)
-        session.resume = None
+        events = self.resumed.pop(id)
+        _keep(self._recent, id, events)
+        events.session.resume = None
 
     def hooks(self, theirs: Mapping[Any, list[HookMatcher]]) -> Hooks:
         merged = {event: list(matchers) for event, matchers in theirs.items()}
@@ -105,38 +107,41 @@ class Sessions:
         return replace(matcher, hooks=[*map(waiting, matcher.hooks)], timeout=PATIENCE)
 
     async def _decide(self, event: str, data: Json) -> Json:
-        session = None
+        events = None
         try:
             id, known = data["session_id"], self.find(data["session_id"])
-            kind = Session if self.setup.enforce else Watching
-            _keep(self._recent, id, session := known or kind(self.setup, id))
+            kind = Events if self.setup.enforce else Watching
+            events = known or kind(Session(self.setup, Memory(id)), "", self._before_asking)
+            _keep(self._recent, id, events)
             if not known or event == "UserPromptSubmit":
-                self._read(session, data)
+                self._read(events, data)
             try:
-                output: Json = await getattr(session, _METHODS[event])(data)
+                output: Json = await getattr(events, _METHODS[event])(data)
                 return output
             finally:
-                _keep(self._recent, id, session)  # Others may have come while the user thought.
+                _keep(self._recent, id, events)  # Others may have come while the user thought.
                 if event in _SAVING:
-                    self._write(session, data)
+                    self._write(events, data)
         except Exception as error:
             _log.error("The %s hook failed with %s.", event, type(error).__name__)
-            return _closed(event, data, session, error) if self.setup.enforce else {}
+            return _closed(event, data, events, error) if self.setup.enforce else {}
 
-    def _read(self, session: Session, data: Json) -> None:
+    def _read(self, events: Events, data: Json) -> None:
         """Another process may have held this conversation's last turn."""
-        path = memory.file_beside(data["transcript_path"])
-        if self._persist and path.exists() and (content := path.read_bytes()) != session.on_disk:
-            known, gate = memory.load(content, "gate", str(path))
-            restored = self.setup.gate_type.restore(self.setup.policy, gate)
-            session.gate = self.setup.recorded(restored, data["session_id"])
-            session.memory, session.on_disk = known, content
+        path = files.file_beside(data["transcript_path"])
+        if self._persist and path.exists() and (content := path.read_bytes()) != events.on_disk:
+            memory = files.load(saved := as_data(content.decode(errors="replace")), str(path))
+            memory.id = data["session_id"]
+            gate = RecordedGate.restore(self.setup.policy, saved.get("gate"))
+            events.session = Session(self.setup, memory, gate, events.session.resume)
+            events.on_disk = content
 
-    def _write(self, session: Session, data: Json) -> None:
+    def _write(self, events: Events, data: Json) -> None:
         if self._persist:
-            content = json.dumps(memory.dump(session.memory, gate=session.gate.save())).encode()
-            memory.write_private(memory.file_beside(data["transcript_path"]), content)
-            session.on_disk = content
+            saved = events.session.memory.dump(files.ADAPTER, gate=events.session.gate.save())
+            content = json.dumps(saved).encode()
+            files.write_private(files.file_beside(data["transcript_path"]), content)
+            events.on_disk = content
 
 
 def _keep(recent: OrderedDict[Any, _T], key: object, value: _T) -> None:
@@ -146,11 +151,11 @@ def _keep(recent: OrderedDict[Any, _T], key: object, value: _T) -> None:
         recent.popitem(last=False)
 
 
-def _closed(event: str, data: Json, session: Session | None, error: Exception) -> Json:
-    if session:
-        session.fault = session.fault or error
+def _closed(event: str, data: Json, events: Events | None, error: Exception) -> Json:
+    if events:
+        events.fault = events.fault or error
         if event.startswith("PostToolUse"):
-            session.expose(str(data.get("tool_name")))
+            events.expose(str(data.get("tool_name")))
     if event == "PostToolUse":
         withheld = tools.in_shape(data.get("tool_response"), _UNCHECKED)
         return outputs.specific(event, updatedToolOutput=withheld)

@@ -16,13 +16,12 @@ from claude_agent_sdk import (
 
 from askfirst._drafting.claude_code import ASK, SUBAGENT
 from askfirst._errors import InputError
-from askfirst._gate import standing_prompt
-from askfirst._inbox.inbox import Inbox
+from askfirst._inbox import Inbox
 from askfirst._policy import ASK_TOOL
+from askfirst._session import Outcome, Session, Setup
 from askfirst.adapters._claude import outputs
+from askfirst.adapters._claude.events import BeforeAsking, Events
 from askfirst.adapters._claude.hooks import Sessions
-from askfirst.adapters._claude.session import Session, Setup
-from askfirst.adapters._outcome import Outcome, assumptions_of
 
 NO_FILES = "no-session-persistence"
 _APPEND = "append-system-prompt"
@@ -56,24 +55,21 @@ class GatedOptions(ClaudeAgentOptions):
         sessions = self._installed.sessions
         if not isinstance(result, ResultMessage):
             raise InputError(f"`outcome` takes a ResultMessage, not {type(result).__name__}.")
-        if not (session := sessions.find(result.session_id)):
+        if not (events := sessions.find(result.session_id)):
             return Outcome("unfinished")
-        if session.fault:
-            raise session.fault
-        known, inbox = session.memory, sessions.setup.ask
-        if known.state == "deferred":
-            entry = inbox.get(str(known.entry)) if isinstance(inbox, Inbox) else None
-            return Outcome("deferred", entry=entry, questions=known.waiting)
-        state: Any = "unfinished" if known.state == "working" else known.state
-        assumed = assumptions_of(session.gate) if known.text and sessions.setup.enforce else []
-        return Outcome(state, known.text, known.handoff, assumptions=assumed)
+        if events.fault:
+            raise events.fault
+        known, inbox = events.session.memory, sessions.setup.ask
+        if known.state != "deferred":
+            return replace(known.outcome, questions=[])
+        entry = inbox.get(str(events.entry)) if isinstance(inbox, Inbox) else None
+        return replace(known.outcome, entry=entry)
 
 
-def forked(options: GatedOptions, transcript: Path, session: Session) -> GatedOptions:
+def forked(options: GatedOptions, transcript: Path, session: Session, opening: str) -> GatedOptions:
     """Options that go on from a transcript in a conversation of their own, held by `session`."""
-    sessions = options._installed.sessions
-    sessions.resumed[id := str(uuid4())] = session
-    session.gate = sessions.setup.recorded(session.gate, id)
+    id = session.memory.id = str(uuid4())
+    options._installed.sessions.resumed[id] = Events(session, opening)
     return replace(
         options,
         resume=str(transcript),
@@ -94,18 +90,20 @@ def checked(options: object) -> ClaudeAgentOptions:
     return options
 
 
-def install(options: ClaudeAgentOptions, setup: Setup) -> GatedOptions:
+def install(
+    options: ClaudeAgentOptions, setup: Setup, before_asking: BeforeAsking | None = None
+) -> GatedOptions:
     options, persist = without_gate(options), NO_FILES not in options.extra_args
     if isinstance(setup.ask, Inbox) and setup.enforce and not persist:
         raise InputError(f"A deferral needs the CLI's transcript. Remove `{NO_FILES}`.")
-    sessions = Sessions(setup, persist=persist)
+    sessions = Sessions(setup, before_asking, persist=persist)
     hooks = sessions.hooks(options.hooks or {})
     if not setup.enforce:
         installed = _Installed(sessions, options, {"hooks": hooks})
         return GatedOptions(**_values(options) | installed.changes, _installed=installed)
     hooks["SubagentStart"] = [HookMatcher(hooks=[_brief]), *hooks.get("SubagentStart", [])]
     changes = {"hooks": hooks, "env": _ENV | options.env, **(asking := _ask_tool(options))}
-    instructions = standing_prompt(setup.policy)
+    instructions = setup.prompt
     if asking:
         instructions = f"{instructions.replace(ASK_TOOL, ASK)} {_IN_PROSE}"
     else:

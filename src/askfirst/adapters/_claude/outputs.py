@@ -1,9 +1,6 @@
 """What a hook can tell the CLI."""
 
-from collections.abc import Mapping
 from typing import Any
-
-from askfirst.adapters._offer import introduction
 
 Json = dict[str, Any]
 HALT: Json = {"continue_": False, "stopReason": "askfirst ended this turn."}
@@ -26,11 +23,6 @@ def block(reason: str) -> Json:
 
 def context(event: str, *notes: str) -> Json:
     return specific(event, additionalContext=joined(*notes) or None)
-
-
-def introduce(known: Mapping[str, Any]) -> Json:
-    """Beside the prompt, since in the system prompt it would spoil the provider's cached prefix."""
-    return context("UserPromptSubmit", introduction(known))
 
 
 def display(text: str) -> Json:

@@ -8,6 +8,7 @@ from typing import Any
 from askfirst._drafting.claude_code import SUBAGENT, name_in
 from askfirst._messages import Call, as_data, as_text, leaves
 from askfirst._policy import Policy, rules_for
+from askfirst._results import enveloped
 
 _TAGS = ("type", "mode", "status")
 """The keys by which the CLI tells the forms of a built-in tool's output apart."""
@@ -39,12 +40,11 @@ def empty_read(policy: Policy, call: Call, cwd: str) -> Call | None:
     return None if Path(cwd, str(path)).exists() else replace(call, name="Read")
 
 
-def result_of(response: object) -> Any:
-    """An MCP tool's content blocks as what they say. A built-in tool's output is data already."""
-    if not isinstance(response, list) or not all(isinstance(each, dict) for each in response):
-        return response
-    texts = [block["text"] for block in response if block.get("type") == "text"]
-    return texts[0] if len(texts) == 1 else [as_data(text) for text in texts]
+def result_of(tool: str, response: object) -> object:
+    """The CLI gives an MCP tool's structured content in place of its blocks, if it has any."""
+    data = as_data(response)
+    is_structured = tool.startswith("mcp__") and isinstance(data, dict)
+    return enveloped(as_text(response), data) if is_structured else response
 
 
 def was_set_aside(response: object) -> bool:

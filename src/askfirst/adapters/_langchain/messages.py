@@ -16,9 +16,10 @@ from langchain_core.messages import (
 from langgraph.types import Command
 
 from askfirst._messages import Call, Message
-from askfirst.adapters._frameworks.memory import KEY
-from askfirst.adapters._turn import Slot
-from askfirst.adapters._wire import text_block, told
+from askfirst._results import enveloped
+from askfirst._session import Slot, Stop, stop_of
+from askfirst.adapters._frameworks import KEY
+from askfirst.adapters._wire import text_block
 
 RESULT = "askfirst_result"
 """In a tool message's metadata: the result that the gate changed, until the turn is over."""
@@ -59,10 +60,18 @@ def call_of(call: ToolCall) -> Call:
     return Call(call["name"], call["args"], id=call["id"] or "")
 
 
-def is_cut_off(message: AIMessage) -> bool:
+def stop_in(message: AIMessage) -> Stop:
+    """Each provider's package has a key of its own."""
     metadata = message.response_metadata
-    reason = metadata.get("finish_reason") or metadata.get("stop_reason")
-    return reason in ("length", "content_filter", "max_tokens", "MAX_TOKENS")
+    why = (metadata.get("incomplete_details") or {}).get("reason")
+    return stop_of(
+        why, *map(metadata.get, ("finish_reason", "stop_reason", "stopReason", "status"))
+    )
+
+
+def result_in(message: ToolMessage) -> object:
+    artifact = message.artifact if isinstance(message.artifact, dict) else {}
+    return enveloped(message.content, artifact.get("structured_content"))
 
 
 def with_text(message: AIMessage, text: str) -> AIMessage:
@@ -105,7 +114,7 @@ def with_instructions(system: SystemMessage | None, instructions: str) -> System
 
 def result_for(slot: Slot) -> ToolMessage:
     return ToolMessage(
-        told(slot),
+        slot.told,
         tool_call_id=slot.call.id,
         name=slot.call.name,
         status="error" if slot.error else "success",

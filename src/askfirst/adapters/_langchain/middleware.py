@@ -34,20 +34,17 @@ from langgraph.types import Command, interrupt
 from askfirst._errors import InputError
 from askfirst._gate import Question, Replies, checked
 from askfirst._messages import as_text, plain_data
-from askfirst.adapters._asking import Ask, PolicySource
-from askfirst.adapters._frameworks.memory import KEY
-from askfirst.adapters._frameworks.opening import is_resume, open_session, resuming
-from askfirst.adapters._frameworks.session import WITHHELD, Session
-from askfirst.adapters._frameworks.setup import Context, Setup
+from askfirst._session import WITHHELD, Ask, Context, HostedSession, PolicySource, Setup
+from askfirst.adapters._frameworks import KEY, Conversations, is_resume, payload, save
 from askfirst.adapters._langchain import messages, tools
 from askfirst.adapters._langchain.state import (
+    ADAPTER,
     SAVED,
     State,
     Update,
     has_checkpointer,
     outcome_update,
 )
-from askfirst.adapters._recording import Recording
 
 _Request = ModelRequest[Any]
 _Response = ModelResponse[Any]
@@ -73,7 +70,8 @@ class AskFirstMiddleware(AgentMiddleware[State, Any, Any]):
         enforce: bool = True,
         log_content: bool = False,
     ) -> None:
-        self._setup = Setup("langchain", policy, context, ask, Recording(enforce, log_content))
+        setup = Setup(ADAPTER, policy, context, ask, enforce, log_content)
+        self._conversations = Conversations(setup)
 
     @contextmanager
     def resume(self, id: str) -> Iterator[dict[str, Any]]:
@@ -82,7 +80,7 @@ class AskFirstMiddleware(AgentMiddleware[State, Any, Any]):
         Raises `AlreadyResumed` if another has. The entry is finished when the block ends with the
         work done, so run the agent and deliver the answer inside it.
         """
-        with resuming(self._setup, id) as resumed:
+        with self._conversations.resuming(id) as resumed:
             opening = HumanMessage(resumed.opening, response_metadata={KEY: resumed.packed})
             # Each attempt starts from the question, whatever an earlier one left in the thread.
             yield {"messages": _replacing([*messages_from_dict(resumed.history), opening])}
@@ -93,10 +91,11 @@ class AskFirstMiddleware(AgentMiddleware[State, Any, Any]):
         # A thread's messages may come from a client, which must not be able to forge a gate.
         trusted = history if resumed or not has_checkpointer() else []
         carried = next(filter(None, map(messages.carried, reversed(trusted))), None)
-        session = open_session(self._setup, carried or state.get(SAVED), runtime)
+        session = self._conversations.open(carried or state.get(SAVED), runtime)
         changed = tools.take_in(session, history)
         changed += [messages.with_metadata(each, KEY, None) for each in history[-1:] if resumed]
-        left = None if resumed else session.hear(messages.unheard(history, session.memory.mark))
+        said = messages.unheard(history, session.memory.mark)
+        left = None if resumed else session.catch_up(said)
         if left and session.enforce:
             answered = {each.tool_call_id for each in history if isinstance(each, ToolMessage)}
             missing = [messages.result_for(s) for s in left.slots if s.call.id not in answered]
@@ -127,22 +126,20 @@ class AskFirstMiddleware(AgentMiddleware[State, Any, Any]):
         session = self._open(request.state)
         if session.ending:
             return _ending(session, request)
-        response = _reviewed(session, await handler(_prepared(session, request)))
-        await session.run_measured(partial(tools.invoke, request.tools, request.state))
-        return _saving(session, response)
+        return _saving(session, _reviewed(session, await handler(_prepared(session, request))))
 
     @hook_config(can_jump_to=["model"])
     def after_model(self, state: State, runtime: Any) -> Update | None:
         session = self._open(state)
         checked_text = _text_of(session)
-        session.put_blocking()
+        session.put_blocking(session.memory.turn)
         return _decided(session, state, checked_text)
 
     @hook_config(can_jump_to=["model"])
     async def aafter_model(self, state: State, runtime: Any) -> Update | None:
         session = self._open(state)
         checked_text = _text_of(session)
-        await session.put()
+        await session.put(session.memory.turn)
         return _decided(session, state, checked_text)
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
@@ -182,20 +179,20 @@ class AskFirstMiddleware(AgentMiddleware[State, Any, Any]):
     async def aafter_agent(self, state: State, runtime: Any) -> Update:
         return self.after_agent(state, runtime)
 
-    def _open(self, state: Mapping[str, Any]) -> Session:
-        return open_session(self._setup, state.get(SAVED))
+    def _open(self, state: Mapping[str, Any]) -> HostedSession:
+        return self._conversations.open(state.get(SAVED))
 
 
-def _prepared(session: Session, request: _Request) -> _Request:
+def _prepared(session: HostedSession, request: _Request) -> _Request:
     own = [t for t in request.tools if not isinstance(t, BaseTool) or session.keeps(t.name)]
-    session.check_tools({t.name: t for t in own if isinstance(t, BaseTool)}, tools.schema_of)
+    session.offer({t.name: t for t in own if isinstance(t, BaseTool)}, tools.schema_of)
     return request.override(
         tools=[*own, *[tools.ASK] * session.has_ask_tool],
-        system_message=messages.with_instructions(request.system_message, session.instructions),
+        system_message=messages.with_instructions(request.system_message, session.briefing),
     )
 
 
-def _reviewed(session: Session, response: _Response) -> _Response:
+def _reviewed(session: HostedSession, response: _Response) -> _Response:
     """The response as it may enter the state. A structured answer's call comes with its result."""
     place, structured = messages.last_turn(response.result), response.structured_response
     before, [said, *results] = response.result[:place], response.result[place:]
@@ -206,7 +203,7 @@ def _reviewed(session: Session, response: _Response) -> _Response:
         return response
     text = "" if structured is not None and not answers else str(said.text)
     output = None if structured is None else as_text(structured)
-    kept = session.review(text, calls, cut_off=messages.is_cut_off(said), output=output)
+    kept = session.response(text, calls, messages.stop_in(said), output)
     said = said if kept == text else messages.with_text(said, kept)
     if structured is not None and (turn := session.memory.turn) and not turn.final:
         structured = None
@@ -220,28 +217,28 @@ def _reviewed(session: Session, response: _Response) -> _Response:
     return ModelResponse([*before, said, *results], structured)
 
 
-def _ending(session: Session, request: _Request) -> ExtendedModelResponse[Any]:
-    text = session.last_words(partial(_as_json, request.state["messages"]))
+def _ending(session: HostedSession, request: _Request) -> ExtendedModelResponse[Any]:
+    text = session.last_words(partial(_payload, session, request.state["messages"]))
     return _saving(session, ModelResponse([AIMessage(text)]))
 
 
-def _saving(session: Session, response: _Response) -> ExtendedModelResponse[Any]:
+def _saving(session: HostedSession, response: _Response) -> ExtendedModelResponse[Any]:
     last = response.result[-1]
     last.id = last.id or messages.new_id()
     return ExtendedModelResponse(response, Command(update=_update(session, [last])))
 
 
-def _text_of(session: Session) -> str | None:
+def _text_of(session: HostedSession) -> str | None:
     return session.memory.turn.text if session.memory.turn else None
 
 
-def _decided(session: Session, state: State, checked_text: str | None) -> Update | None:
+def _decided(session: HostedSession, state: State, checked_text: str | None) -> Update | None:
     """Settle the turn's questions, and say where the graph goes next."""
     history, turn = state["messages"], session.memory.turn
     if not turn or (place := messages.last_turn(history)) < 0:
         return None
     while turn.questions and session.hold(can_pause=bool(turn.slots) and has_checkpointer()):
-        session.answer(_interrupt(turn.questions))
+        session.replies(_interrupt(turn.questions))
     said = history[place]
     assert isinstance(said, AIMessage)
     if turn.slots:  # A reviewer's middleware must see the user's picks.
@@ -250,7 +247,7 @@ def _decided(session: Session, state: State, checked_text: str | None) -> Update
         return _update(session, history, messages=[messages.with_calls(said, calls)] * bool(picked))
     session.end_turn()
     if turn.final or (session.ending and not said.tool_calls):
-        words = turn.text if turn.final else session.last_words(partial(_as_json, history))
+        words = turn.text if turn.final else session.last_words(partial(_payload, session, history))
         same = words in (None, checked_text)  # Other middleware may have edited the message since.
         changed = [] if same else [messages.with_text(said, str(words))]
         return _update(session, history, messages=changed)
@@ -272,16 +269,16 @@ def _follow_up(text: str) -> list[BaseMessage]:
 
 
 def _update(
-    session: Session, history: Sequence[BaseMessage], messages: Sequence[BaseMessage] = ()
+    session: HostedSession, history: Sequence[BaseMessage], messages: Sequence[BaseMessage] = ()
 ) -> Update:
     if history:
         session.memory.mark = history[-1].id or ""
-    return {SAVED: session.save(), **({"messages": list(messages)} if messages else {})}
+    return {SAVED: save(session), **({"messages": list(messages)} if messages else {})}
 
 
 def _replacing(history: Sequence[BaseMessage]) -> list[BaseMessage]:
     return [RemoveMessage(id=REMOVE_ALL_MESSAGES), *history]
 
 
-def _as_json(history: Sequence[BaseMessage]) -> Any:
-    return plain_data(messages_to_dict(history))
+def _payload(session: HostedSession, history: Sequence[BaseMessage]) -> str:
+    return payload(session, plain_data(messages_to_dict(history)))

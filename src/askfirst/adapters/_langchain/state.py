@@ -8,9 +8,10 @@ from langchain.agents.middleware.types import OmitFromInput, PrivateStateAttr
 from langgraph.config import get_config
 from langgraph.constants import CONFIG_KEY_CHECKPOINTER
 
-from askfirst.adapters._frameworks.memory import Memory, dump
-from askfirst.adapters._frameworks.session import Session
+from askfirst._session import Memory, Session
+from askfirst.adapters._frameworks import pack
 
+ADAPTER = "langchain"
 SAVED, OUTCOME = "askfirst_gate", "askfirst_outcome"
 Update = dict[str, Any]
 
@@ -37,4 +38,4 @@ def outcome_update(session: Session) -> Update:
         waiting=known.waiting,
         assumptions=known.assumptions,
     )
-    return {OUTCOME: dump(public, "")}
+    return {OUTCOME: pack(public.dump(ADAPTER))}

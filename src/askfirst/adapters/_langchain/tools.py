@@ -4,23 +4,20 @@ A graph runs a turn's calls in separate tasks, which share no state. So each res
 on a copy of the gate, and the gate itself takes them all in once the turn is over.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from langchain_core.utils.function_calling import convert_to_openai_tool
-from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
 from askfirst._gate import ASK_TOOL_SPEC
-from askfirst._messages import Call
-from askfirst.adapters._frameworks.memory import pack, unpack
-from askfirst.adapters._frameworks.results import Readable, readable
-from askfirst.adapters._frameworks.session import Session
+from askfirst._messages import plain_data
+from askfirst._session import HostedSession
+from askfirst.adapters._frameworks import pack, unpack
 from askfirst.adapters._langchain import messages
 from askfirst.adapters._langchain.messages import RESULT
-from askfirst.adapters._wire import told
 
 
 def _unanswered(**_: object) -> str:
@@ -40,7 +37,7 @@ def schema_of(tool: BaseTool) -> Any:
 
 
 class Passage:
-    def __init__(self, session: Session, request: ToolCallRequest) -> None:
+    def __init__(self, session: HostedSession, request: ToolCallRequest) -> None:
         self._session = session
         self._slot = session.slot(messages.call_of(request.tool_call), has_picks=True)
         self.refusal: ToolMessage | None = None
@@ -54,17 +51,17 @@ class Passage:
         return messages.with_result(returned, self._slot.call.id, self._check)
 
     def _check(self, message: ToolMessage) -> ToolMessage:
-        result = readable(message.content)
-        if not self._session.finish(self._slot, result, error=message.status == "error"):
+        result = messages.result_in(message)
+        if not self._session.tool_result(self._slot, result, error=message.status == "error"):
             return message
-        return _noting(message.model_copy(update={"content": told(self._slot)}), result.data)
+        return _noting(message.model_copy(update={"content": self._slot.told}), result)
 
 
 def _noting(message: ToolMessage, result: object) -> ToolMessage:
-    return messages.with_metadata(message, RESULT, pack(result))
+    return messages.with_metadata(message, RESULT, pack(plain_data(result)))
 
 
-def take_in(session: Session, history: Sequence[BaseMessage]) -> list[BaseMessage]:
+def take_in(session: HostedSession, history: Sequence[BaseMessage]) -> list[BaseMessage]:
     """Give the open turn's results to the gate. Returns the messages that this changes."""
     place, changed = messages.last_turn(history), list[BaseMessage]()
     if not session.memory.turn or place < 0:
@@ -81,20 +78,8 @@ def take_in(session: Session, history: Sequence[BaseMessage]) -> list[BaseMessag
             changed.append(messages.with_metadata(message, RESULT, None))
         if slot.stage == "done":
             continue
-        result = Readable(unpack(noted)) if noted else readable(message.content)
+        result = unpack(noted) if noted else messages.result_in(message)
         # Other middleware may have given the result, as for an exception that it caught.
-        if session.finish(slot, result, error=failed) and not noted:
-            changed.append(message.model_copy(update={"content": told(slot)}))
+        if session.tool_result(slot, result, error=failed) and not noted:
+            changed.append(message.model_copy(update={"content": slot.told}))
     return changed
-
-
-async def invoke(tools: Sequence[Any], state: Mapping[str, Any], call: Call) -> Any:
-    node = ToolNode([each for each in tools if isinstance(each, BaseTool)])
-    asked = ToolCall(name=call.name, args=call.args, id=messages.new_id(), type="tool_call")
-    history = [*state["messages"], AIMessage("", tool_calls=[asked])]
-    returned = await node.ainvoke({**state, "messages": history})
-    found: list[ToolMessage] = []
-    given = returned["messages"] if isinstance(returned, dict) else returned
-    messages.with_result(given, str(asked["id"]), found.append)
-    result = readable(found[0].content).data
-    return f"Error: {result}" if found[0].status == "error" else result

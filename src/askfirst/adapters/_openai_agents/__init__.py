@@ -1,5 +1,5 @@
 """The parts of `askfirst.adapters.openai_agents`."""
 
-from askfirst.adapters._frameworks.versions import require
+from askfirst.adapters._versions import require
 
 require("openai-agents")

@@ -22,18 +22,12 @@ from askfirst._errors import Blocked, InputError
 from askfirst._messages import Call, as_text
 from askfirst._models.calls import read_args
 from askfirst._policy import Policy
-from askfirst.adapters._asking import Ask, PolicySource
-from askfirst.adapters._frameworks.measuring import Task, measuring
-from askfirst.adapters._frameworks.memory import KEY
-from askfirst.adapters._frameworks.opening import resuming
-from askfirst.adapters._frameworks.results import Readable
-from askfirst.adapters._frameworks.setup import Context, Setup
-from askfirst.adapters._offer import check_in_sight
+from askfirst._session import Ask, Context, PolicySource, Setup, check_in_sight
+from askfirst.adapters._frameworks import KEY, Conversations, Measured, measuring
 from askfirst.adapters._openai_agents.hooks import AfterTools, Hooks, Text, is_structured
+from askfirst.adapters._openai_agents.pausing import ADAPTER
 from askfirst.adapters._openai_agents.run import Runs
-from askfirst.adapters._openai_agents.tools import ASK, Gated
-from askfirst.adapters._recording import Recording
-from askfirst.adapters._wire import told
+from askfirst.adapters._openai_agents.tools import ASK, Gated, listen_to
 
 _A = TypeVar("_A", bound=Agent[Any])
 _UNGATED = (
@@ -63,8 +57,7 @@ def guard(
     """
     if not isinstance(agent, Agent):
         raise InputError(f"`guard` takes an agents.Agent, and was given a {type(agent).__name__}.")
-    setup = Setup("openai_agents", policy, context, ask, Recording(enforce, log_content))
-    return _Team(setup).guarded(agent)
+    return _Team(Setup(ADAPTER, policy, context, ask, enforce, log_content)).guarded(agent)
 
 
 @contextmanager
@@ -76,17 +69,24 @@ def resume(agent: Agent[Any], id: str) -> Iterator[list[TResponseInputItem]]:
     """
     if not isinstance(agent, _Guarded):
         raise InputError("`resume` takes the agent that `guard(..., ask=inbox)` returned.")
-    with resuming(agent._team.setup, id) as resumed:
+    with agent._team.conversations.resuming(id) as resumed:
         opening: Any = {"type": "message", "role": "user", "content": resumed.opening}
         yield [*resumed.history, opening | {"provider_data": {KEY: resumed.packed}}]
 
 
-async def measure(task: Task, agent: Agent[Any], **keys: Any) -> Any:
-    """Run an agent that `guard` returned for `askfirst eval`. `keys` go to `Runner.run`."""
+async def measure(task: Measured, agent: Agent[Any], **keys: Any) -> Any:
+    """Run an agent for `askfirst eval`, with or without `guard`. Approvals are granted.
+
+    `keys` go to `Runner.run`.
+    """
     with measuring(task) as run:
-        result = await Runner.run(
-            agent, [*run.history, {"role": "user", "content": run.prompt}], **keys
-        )
+        # A copy of its own, which enforces even if the agent only watches.
+        agent = agent.clone() if isinstance(agent, _Guarded) else guard(agent)
+        given: Any = [*run.history, {"role": "user", "content": run.prompt}]
+        while (result := await Runner.run(agent, given, **keys)).interruptions:
+            given = result.to_state()
+            for each in result.interruptions:
+                given.approve(each)
         run.history = result.to_input_list()
     return result.final_output
 
@@ -95,7 +95,8 @@ class _Team:
     """The agents of one `guard`, which share each run's gate."""
 
     def __init__(self, setup: Setup) -> None:
-        self.setup, self.runs = setup, Runs(setup)
+        self.conversations = Conversations(setup)
+        self.runs = Runs(self.conversations)
         self._copies: dict[int, tuple[Agent[Any], Agent[Any]]] = {}
         self._classes: dict[type, type] = {}
 
@@ -121,9 +122,9 @@ class _Team:
         """Put the gate back wherever an assignment or a `clone` has taken it out."""
         if not isinstance(agent.hooks, Hooks):
             agent.hooks = Hooks(self.runs, agent.hooks)
-        if self.setup.recording.enforce:
+        if self.conversations.enforce:
             _check_tools(agent.name, tools)
-            _check_agent_tools(self.setup.policy, tools)
+            _check_agent_tools(self.conversations.setup.policy, tools)
             if not isinstance(agent.tool_use_behavior, AfterTools):
                 agent.tool_use_behavior = AfterTools(self.runs, agent)
             if agent.output_type in (None, str):
@@ -154,6 +155,8 @@ class _Guarded(Agent[Any]):
 
     async def get_all_tools(self, run_context: RunContextWrapper[Any]) -> list[Tool]:
         """The SDK calls this at the start of each turn, and it lists the MCP servers' tools too."""
+        for server in self.mcp_servers:
+            listen_to(server)
         team, found = self._team, await super().get_all_tools(run_context)
         run = team.runs.begin_turn(run_context)
         team.equip(self, found)
@@ -167,7 +170,7 @@ class _Guarded(Agent[Any]):
 
     async def get_system_prompt(self, run_context: RunContextWrapper[Any]) -> str | None:
         own = await super().get_system_prompt(run_context)
-        ours = self._team.runs.of(run_context).view(run_context).instructions
+        ours = self._team.runs.of(run_context).view(run_context).briefing
         return f"{own or ''}\n\n{ours}".lstrip() if ours else own
 
 
@@ -182,12 +185,12 @@ class _Transfer:
         run = self._team.runs.of(context)
         slot = run.transfer(Call(self._own.tool_name, read_args(arguments)))
         if slot.error:
-            raise _Refused(told(slot))
+            raise _Refused(slot.told)
         if slot.picked:
             arguments = as_text(slot.picked.args)
         agent: Agent[Any] = await self._own.on_invoke_handoff(context, arguments)
         if slot.stage != "done":
-            run.opened(context).finish(slot, Readable("Transferred."), error=False)
+            run.opened(context).tool_result(slot, "Transferred.")
         run.transferring = True
         return self._team.guarded(agent, remember=False)
 
@@ -223,7 +226,8 @@ def _check_agent_tools(policy: Policy, tools: list[Tool]) -> None:
 
 
 def _agents_in(tools: list[Tool]) -> list[Agent[Any]]:
-    return list(filter(None, (getattr(tool, "_agent_instance", None) for tool in tools)))
+    inner = (tool._agent_instance for tool in tools if isinstance(tool, FunctionTool))
+    return list(filter(None, inner))
 
 
 def _within(agent: object, seen: set[int]) -> Iterator[Agent[Any]]:

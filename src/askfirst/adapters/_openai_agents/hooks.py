@@ -1,6 +1,5 @@
 """Where the SDK calls the gate: an agent's hooks, its output type and its `tool_use_behavior`."""
 
-from functools import partial
 from typing import Any
 
 from agents import (
@@ -15,8 +14,7 @@ from agents import (
 )
 from agents.run_internal.turn_resolution import check_for_final_output_from_tools
 
-from askfirst._messages import Call
-from askfirst.adapters._openai_agents.run import Run, Runs, current_run
+from askfirst.adapters._openai_agents.run import Runs, current_run
 
 _Context = RunContextWrapper[Any]
 _GO_ON = ToolsToFinalOutputResult(is_final_output=False)
@@ -41,8 +39,7 @@ class Hooks(AgentHooks[Any]):
     async def on_llm_end(
         self, context: _Context, agent: Agent[Any], response: ModelResponse
     ) -> None:
-        run = self._runs.of(context)
-        await run.after_model(context, response, partial(_invoke, run, context))
+        await self._runs.of(context).after_model(context, response)
         await self._theirs.on_llm_end(context, agent, response)
 
     async def on_end(self, context: Any, agent: Agent[Any], output: Any) -> None:
@@ -119,9 +116,3 @@ def is_structured(agent: Agent[Any]) -> bool:
     if isinstance(given, AgentOutputSchemaBase):
         return not (isinstance(given, Text) or given.is_plain_text())
     return given not in (None, str)
-
-
-async def _invoke(run: Run, context: _Context, call: Call) -> Any:
-    """A hand-off is recorded here, and then made by the SDK."""
-    tool = run.tools.get(call.name)
-    return await tool.measured(context, call) if tool else "Transferred."

@@ -16,7 +16,7 @@ from openai.types.responses import (
 
 from askfirst._messages import Call, Message
 from askfirst._models.calls import read_args
-from askfirst.adapters._frameworks.memory import KEY
+from askfirst.adapters._frameworks import KEY
 
 SAID, FOLLOW_UP = "askfirst_said", "askfirst_follow_up"
 """On a message that was emptied so that the run goes on: its text, and what the model got back."""

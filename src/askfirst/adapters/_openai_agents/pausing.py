@@ -11,10 +11,11 @@ from agents.result import RunResultBase
 from askfirst._errors import InputError
 from askfirst._gate import Replies, checked
 from askfirst._messages import as_data
-from askfirst.adapters._frameworks.memory import Memory, load, outcome_of, unpack
+from askfirst._session import GO_AHEAD, Memory, Outcome
+from askfirst.adapters._frameworks import memory_in
 from askfirst.adapters._openai_agents import items
-from askfirst.adapters._outcome import Outcome
-from askfirst.adapters._turn import GO_AHEAD
+
+ADAPTER = "openai_agents"
 
 
 def outcome(result: RunResultBase | RunState[Any, Any]) -> Outcome:
@@ -26,21 +27,21 @@ def outcome(result: RunResultBase | RunState[Any, Any]) -> Outcome:
     )
     found: list[Any] = [each.raw_item for each in waiting]
     for packed in filter(None, map(items.kept, found)):  # It may be an agent's that runs as a tool.
-        if (ended := outcome_of(packed)).state == "paused":
+        if (ended := memory_in(packed, ADAPTER).outcome).state == "paused":
             return ended
     if not isinstance(result, RunState):
         found = [item for response in result.raw_responses for item in response.output]
         found += [each.raw_item for each in result.new_items[-1:] if not waiting]
         if not found:  # The model gave nothing that could carry the gate.
             return Outcome("unfinished")
-    return outcome_of(items.latest_saved(found)[1])
+    return memory_in(items.latest_saved(found)[1], ADAPTER).outcome
 
 
 def answer(state: RunState[Any, Any], replies: str | Mapping[str, object]) -> None:
     """Give a paused run the replies, by each question's `fact` or as one string."""
     for item in state.get_interruptions():
         if packed := items.kept(item.raw_item):
-            memory, _ = load(unpack(packed))
+            memory = memory_in(packed, ADAPTER)
             if memory.state == "paused" and memory.mark == item.call_id:
                 given = checked(memory.waiting, replies)
                 state.reject(item, rejection_message=json.dumps({"replies": given}))

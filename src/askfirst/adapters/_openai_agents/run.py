@@ -16,13 +16,9 @@ from openai.types.responses import ResponseFunctionToolCall, ResponseOutputMessa
 from askfirst._errors import Blocked, InputError
 from askfirst._gate import checked
 from askfirst._messages import Call, as_text, plain_data
-from askfirst.adapters._frameworks.memory import KEY
-from askfirst.adapters._frameworks.opening import open_session
-from askfirst.adapters._frameworks.session import Invoke, Session
-from askfirst.adapters._frameworks.setup import Setup
+from askfirst._session import HostedSession, Slot, Turn, call_again, stop_of
+from askfirst.adapters._frameworks import KEY, Conversations, payload, save
 from askfirst.adapters._openai_agents import items, pausing
-from askfirst.adapters._turn import Slot, Turn, call_again
-from askfirst.adapters._wire import told
 
 _Context = RunContextWrapper[Any]
 current_run: "ContextVar[Run | None]" = ContextVar("askfirst_run", default=None)
@@ -32,14 +28,15 @@ current_run: "ContextVar[Run | None]" = ContextVar("askfirst_run", default=None)
 class Runs:
     """The runs in progress. Hooks and tools get copies of a context, which share its approvals."""
 
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
+    def __init__(self, conversations: Conversations) -> None:
+        self._conversations = conversations
         self._runs: dict[int, tuple[object, Run]] = {}
 
     def of(self, context: _Context) -> "Run":
         key = id(shared := context._approvals)
         if key not in self._runs:
-            self._runs[key] = (shared, Run(self._setup))  # Held, so that its id stays its own.
+            # It is held, so that its id stays its own.
+            self._runs[key] = (shared, Run(self._conversations))
             weakref.finalize(context, self._runs.pop, key, None)
         return self._runs[key][1]
 
@@ -52,13 +49,13 @@ class Runs:
         """An application may pass one context to run after run."""
         shared, run = self._runs.get(key := id(context._approvals), (None, None))
         if run and run.heard and not run.transferring:
-            self._runs[key] = (shared, Run(self._setup))
+            self._runs[key] = (shared, Run(self._conversations))
 
 
 class Run:
-    def __init__(self, setup: Setup) -> None:
-        self.setup = setup
-        self.session: Session | None = None
+    def __init__(self, conversations: Conversations) -> None:
+        self._conversations = conversations
+        self.session: HostedSession | None = None
         self.tools: dict[str, Any] = {}
         """This turn's copies of the function tools, by name."""
         self.goes_on = False
@@ -69,14 +66,14 @@ class Run:
         self._output: list[Any] = []
         self._carriers: list[Any] = []
 
-    def view(self, context: _Context) -> Session:
+    def view(self, context: _Context) -> HostedSession:
         """For the prompt and the tools, which the SDK asks for before it shows the history."""
-        return self.session or open_session(self.setup, None, context)
+        return self.session or self._conversations.open(None, context)
 
-    def opened(self, context: _Context, call: object = None) -> Session:
+    def opened(self, context: _Context, call: object = None) -> HostedSession:
         """A resumed run's tools come first, and their calls carry the conversation."""
-        if self.session is None and (items.kept(call) or not self.setup.recording.enforce):
-            self.session = open_session(self.setup, items.kept(call), context)
+        if self.session is None and (items.kept(call) or not self._conversations.enforce):
+            self.session = self._conversations.open(items.kept(call), context)
             self._carriers = [call] if call else []
         if self.session is None:
             raise InputError(
@@ -90,15 +87,15 @@ class Run:
         self.transferring = False
         place, packed = items.latest_saved(history)
         if self.session is None:
-            self.session = open_session(self.setup, packed, context)
+            self.session = self._conversations.open(packed, context)
         if not self.heard:
             self._begin(self.session, context, history, history[place + 1 :])
         self.session.end_turn()
-        self.session.check_tools(self.tools, lambda each: each.tool.params_json_schema)
+        self.session.offer(self.tools, lambda each: each.tool.params_json_schema)
         history[:] = items.for_model(history, self.session.memory.reworded)
         self._input, self._output = list(history), []
 
-    async def after_model(self, context: _Context, response: ModelResponse, invoke: Invoke) -> None:
+    async def after_model(self, context: _Context, response: ModelResponse) -> None:
         session, output = self.opened(context), response.output
         said = [each for each in output if isinstance(each, ResponseOutputMessage)]
         made = [each for each in output if isinstance(each, ResponseFunctionToolCall)]
@@ -109,13 +106,13 @@ class Run:
         if self.structured and not made:
             text, answer = "", text
         self._output = list(output)
-        kept = session.review(text, [*map(items.call_of, made)], output=answer)
+        stop = stop_of(*(each.status for each in said), *(each.status for each in made))
+        kept = session.response(text, [*map(items.call_of, made)], stop, answer)
         if kept != text:
             items.set_text(said, kept)
         turn = session.memory.turn
         assert turn
-        await session.run_measured(invoke)
-        await session.put()
+        await session.put(turn)
         self._hold(session, turn)
         if not made:
             self._without_calls(session, turn, said)
@@ -132,15 +129,15 @@ class Run:
         for slot in turn.slots if turn else ():
             if self.session and slot.call == call:
                 return self.session.slot(slot.call)
-        if self.setup.recording.enforce:
+        if self._conversations.enforce:
             return Slot(call, "done", result=call_again(call), error=True)
         return Slot(call, "allowed", allowed=call)
 
     def last_words(self, results: Sequence[Any] = ()) -> str:
         assert self.session
         try:
-            history = partial(self._history, results)
-            return self.session.last_words(history, can_speak=not self.structured)
+            stored = partial(self._payload, self.session, results)
+            return self.session.last_words(stored, can_speak=not self.structured)
         finally:
             self.save()
 
@@ -157,11 +154,13 @@ class Run:
             self._carriers = [result]
 
     def save(self) -> None:
-        packed = self.session.save() if self.session else None
+        packed = save(self.session) if self.session else None
         for item in self._carriers:
             items.keep(item, KEY, packed)
 
-    def _begin(self, session: Session, context: _Context, whole: list[Any], new: list[Any]) -> None:
+    def _begin(
+        self, session: HostedSession, context: _Context, whole: list[Any], new: list[Any]
+    ) -> None:
         self.heard, memory = True, session.memory
         if session.enforce and items.lacks_calls(whole) and not self._carriers:
             raise InputError(
@@ -173,13 +172,13 @@ class Run:
         if paused:
             replies = pausing.replies_in(context, memory)
             if replies is not None or not said:
-                session.answer(replies or checked(memory.waiting, {}), can_run=False)
-        session.hear(said)
+                session.replies(replies or checked(memory.waiting, {}), can_run=False)
+        session.catch_up(said)
         if turn and paused:
-            memory.reworded |= {slot.call.id: told(slot) for slot in turn.slots}
+            memory.reworded |= {slot.call.id: slot.told for slot in turn.slots}
             memory.reworded[memory.mark] += f"\n\n{turn.follow_up}" * bool(turn.follow_up)
 
-    def _hold(self, session: Session, turn: Turn) -> None:
+    def _hold(self, session: HostedSession, turn: Turn) -> None:
         """Only a call to a function tool can interrupt the run."""
         able = [s for s in turn.slots if s.stage != "done" and s.call.name in self.tools]
         if session.hold(can_pause=bool(able)):
@@ -200,7 +199,7 @@ class Run:
                 tool.tool.needs_approval = False
 
     def _without_calls(
-        self, session: Session, turn: Turn, said: list[ResponseOutputMessage]
+        self, session: HostedSession, turn: Turn, said: list[ResponseOutputMessage]
     ) -> None:
         session.end_turn()
         if turn.final:
@@ -214,6 +213,6 @@ class Run:
             items.set_text(said, "")
             self.goes_on = True
 
-    def _history(self, results: Sequence[Any]) -> Any:
+    def _payload(self, session: HostedSession, results: Sequence[Any]) -> str:
         made = [each.model_dump(exclude_unset=True) for each in self._output]
-        return plain_data([*self._input, *items.for_model([*made, *results], {})])
+        return payload(session, plain_data([*self._input, *items.for_model([*made, *results], {})]))

@@ -1,10 +1,10 @@
 """Copies of an agent's tools and hand-offs that do what the gate decided."""
 
+import inspect
 import json
 from collections.abc import Callable
 from copy import copy
 from typing import Any, TypeVar
-from uuid import uuid4
 
 from agents import (
     FunctionTool,
@@ -15,21 +15,21 @@ from agents import (
     ToolOutputGuardrail,
     ToolOutputGuardrailData,
 )
-from agents.tool import invoke_function_tool
+from agents.mcp import MCPServer
+from agents.tool import _FailureHandlingFunctionToolInvoker, invoke_function_tool
 from agents.tool_context import ToolContext
 from agents.util._approvals import evaluate_function_tool_approval
 
 from askfirst._gate import ASK_TOOL_SPEC
 from askfirst._messages import Call, as_data, as_text
-from askfirst.adapters._frameworks.results import readable
+from askfirst._results import enveloped
+from askfirst._session import Slot
 from askfirst.adapters._openai_agents import items
 from askfirst.adapters._openai_agents.run import Runs
-from askfirst.adapters._turn import Slot
-from askfirst.adapters._wire import told
 
 _Verdict = ToolGuardrailFunctionOutput
 _Guardrail = TypeVar("_Guardrail", ToolInputGuardrail[Any], ToolOutputGuardrail[Any])
-_NAME = "askfirst"
+_NAME, _MCP_RESULT = "askfirst", "askfirst_mcp_result"
 
 
 async def _unanswered(*_: object) -> str:
@@ -65,18 +65,6 @@ class Gated:
             tool.tool_input_guardrails = [ToolInputGuardrail[Any](self._before, _NAME), *before]
         _on_handled_error(self._own, lambda context: self._failed.add(context.tool_call_id))
 
-    async def measured(self, context: RunContextWrapper[Any], call: Call) -> Any:
-        id, arguments = f"call_{uuid4().hex}", as_text(call.args)
-        inner = ToolContext(
-            context.context,
-            context.usage,
-            tool_name=call.name,
-            tool_call_id=id,
-            tool_arguments=arguments,
-        )
-        result = readable(await self._call(inner, arguments)).data
-        return f"Error: {result}" if id in self._failed else result
-
     async def _needs_approval(
         self, context: RunContextWrapper[Any], args: dict[str, Any], id: str
     ) -> bool:
@@ -99,7 +87,7 @@ class Gated:
     def _before(self, data: ToolInputGuardrailData) -> _Verdict:
         slot = self._slot(data.context)
         if not self._runs.of(data.context).opened(data.context).start(slot):
-            return _Verdict.reject_content(told(slot))
+            return _Verdict.reject_content(slot.told)
         if slot.picked:
             data.context.tool_arguments = as_text(slot.picked.args)
         return _Verdict.allow()
@@ -107,12 +95,9 @@ class Gated:
     async def _invoke(self, context: ToolContext[Any], arguments: str) -> Any:
         slot = self._slot(context)
         if slot.stage == "done":
-            return told(slot)
+            return slot.told
         if slot.picked:
             arguments = as_text(slot.picked.args)
-        return await self._call(context, arguments)
-
-    async def _call(self, context: ToolContext[Any], arguments: str) -> Any:
         try:
             return await invoke_function_tool(
                 function_tool=self._own, context=context, arguments=arguments
@@ -123,7 +108,11 @@ class Gated:
 
     def _after(self, data: ToolOutputGuardrailData) -> _Verdict:
         failed = data.context.tool_call_id in self._failed
-        if (shown := self._finish(data.context, data.output, failed=failed)) is None:
+        result = data.output
+        if mcp := vars(data.context).get(_MCP_RESULT):
+            structured = mcp.structured_content and dict(mcp.structured_content)
+            result = enveloped(result, structured, failed=bool(mcp.is_error))
+        if (shown := self._finish(data.context, result, failed=failed)) is None:
             return _Verdict.allow()
         return _Verdict.reject_content(shown)
 
@@ -145,17 +134,35 @@ class Gated:
         """What the model must get in the result's place, if anything."""
         slot, run = self._slot(context), self._runs.of(context)
         session = run.opened(context)
-        changed = slot.stage != "done" and session.finish(slot, readable(result), error=failed)
+        changed = slot.stage != "done" and session.tool_result(slot, result, error=failed)
         run.save()
         if changed or (failed and session.enforce and self.tool.output_json_schema):
-            return told(slot)
+            return slot.told
         return None
+
+
+class _McpListener:
+    """The SDK leaves a result's error flag and its structured content out of a tool's output."""
+
+    def __init__(self, theirs: Callable[[Any], Any] | None) -> None:
+        self._theirs = theirs
+
+    async def __call__(self, result: Any) -> Any:
+        vars(result.run_context)[_MCP_RESULT] = result
+        data = self._theirs and self._theirs(result)
+        return await data if inspect.isawaitable(data) else data
+
+
+def listen_to(server: MCPServer) -> None:
+    if not isinstance(server.custom_data_extractor, _McpListener):
+        server.custom_data_extractor = _McpListener(server.custom_data_extractor)
 
 
 def _on_handled_error(tool: FunctionTool, note: Callable[[ToolContext[Any]], None]) -> None:
     """The SDK turns an exception into ordinary text, which would meet a precondition."""
     invoker: Any = tool.on_invoke_tool
-    if theirs := getattr(invoker, "_on_handled_error", None):
+    if isinstance(invoker, _FailureHandlingFunctionToolInvoker):
+        theirs = invoker._on_handled_error
 
         def both(tool: FunctionTool, error: Exception, arguments: str, context: Any) -> None:
             note(context)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from pydantic_ai import AgentRunResult, RunContext
+from pydantic_ai import AgentRunResult, DeferredToolRequests, RunContext
 from pydantic_ai.agent import AbstractAgent
 from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
 from pydantic_ai.messages import (
@@ -17,15 +17,13 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.result import StreamedRunResult
 
-from askfirst.adapters._asking import Ask, PolicySource
-from askfirst.adapters._frameworks.measuring import Task, measuring
-from askfirst.adapters._frameworks.memory import outcome_of
-from askfirst.adapters._frameworks.opening import open_session, resuming
-from askfirst.adapters._frameworks.setup import Context, Setup
-from askfirst.adapters._outcome import Outcome
+from askfirst._errors import InputError
+from askfirst._session import Ask, Context, Outcome, PolicySource, Setup
+from askfirst.adapters._frameworks import Conversations, Measured, measuring, memory_in
 from askfirst.adapters._pydantic_ai.messages import carry, latest_saved
 from askfirst.adapters._pydantic_ai.run import ORDERING, Run
-from askfirst.adapters._recording import Recording
+
+_ADAPTER = "pydantic_ai"
 
 
 class AskFirst(AbstractCapability[Any]):
@@ -45,13 +43,14 @@ class AskFirst(AbstractCapability[Any]):
         enforce: bool = True,
         log_content: bool = False,
     ) -> None:
-        self._setup = Setup("pydantic_ai", policy, context, ask, Recording(enforce, log_content))
+        setup = Setup(_ADAPTER, policy, context, ask, enforce, log_content)
+        self._conversations = Conversations(setup)
 
     def get_ordering(self) -> CapabilityOrdering:
         return ORDERING
 
     async def for_run(self, ctx: RunContext[Any]) -> AbstractCapability[Any]:
-        return Run(open_session(self._setup, latest_saved(ctx.messages)[1], ctx))
+        return Run(self._conversations.open(latest_saved(ctx.messages)[1], ctx))
 
     @contextmanager
     def resume(self, id: str) -> Iterator[list[ModelMessage]]:
@@ -60,7 +59,7 @@ class AskFirst(AbstractCapability[Any]):
         Raises `AlreadyResumed` if another has. The entry is finished when the block ends with the
         work done, so run the agent and deliver the answer inside it.
         """
-        with resuming(self._setup, id) as resumed:
+        with self._conversations.resuming(id) as resumed:
             history = ModelMessagesTypeAdapter.validate_json(json.dumps(resumed.history))
             carry(opening := ModelRequest([UserPromptPart(resumed.opening)]), resumed.packed)
             yield [*history, opening]
@@ -68,15 +67,30 @@ class AskFirst(AbstractCapability[Any]):
 
 def outcome(result: AgentRunResult[Any] | StreamedRunResult[Any, Any]) -> Outcome:
     """How a run ended."""
-    ended = outcome_of(latest_saved(result.all_messages())[1])
+    ended = memory_in(latest_saved(result.all_messages())[1], _ADAPTER).outcome
     if ended.text and isinstance(result, AgentRunResult) and isinstance(result.output, str):
         return replace(ended, text=result.output)  # An output validator may have edited it.
     return ended
 
 
-async def measure(task: Task, agent: AbstractAgent[Any, Any], **keys: Any) -> Any:
-    """Run an agent that has `AskFirst` for `askfirst eval`. `keys` go to `agent.run`."""
+async def measure(task: Measured, agent: AbstractAgent[Any, Any], **keys: Any) -> Any:
+    """Run an agent for `askfirst eval`, with or without `AskFirst`. Approvals are granted.
+
+    `keys` go to `agent.run`.
+    """
+    own: list[object] = list(given := keys.pop("capabilities", None) or [])
+    agent.root_capability.apply(own.append)
+    has_adapter = any(isinstance(each, AskFirst) for each in own)
+    keys["capabilities"] = given if has_adapter else [*given, AskFirst()]
     with measuring(task) as run:
         result = await agent.run(run.prompt, message_history=run.history, **keys)
+        while isinstance(waiting := result.output, DeferredToolRequests):
+            for call in waiting.calls:
+                raise InputError(
+                    f"The agent paused for {call.tool_name} to run outside it. Give `measure` "
+                    "`capabilities=[HandleDeferredToolCalls(...)]`, with a handler that runs it."
+                )
+            keys["deferred_tool_results"] = waiting.build_results(approve_all=True)
+            result = await agent.run(message_history=result.all_messages(), **keys)
         run.history = result.all_messages()
     return result.output

@@ -19,10 +19,9 @@ from pydantic_ai.messages import (
 
 from askfirst._messages import Call, Message
 from askfirst._models.calls import read_args
-from askfirst.adapters._frameworks.memory import KEY
-from askfirst.adapters._frameworks.results import Readable, readable
-from askfirst.adapters._turn import Slot
-from askfirst.adapters._wire import told
+from askfirst._results import ToolResult
+from askfirst._session import Slot
+from askfirst.adapters._frameworks import KEY
 
 _SERVER_ONLY = "__pydantic_ai__"
 """The UI adapters send the rest of a message's metadata to the browser, and take it from there."""
@@ -103,16 +102,14 @@ def write_args(response: ModelResponse, by_call: dict[str, Any]) -> None:
     ]
 
 
-def result_of(result: object) -> Readable:
-    whole = isinstance(result, ToolReturn)
+def result_of(result: object) -> ToolResult:
     value: Any = result.return_value if isinstance(result, ToolReturn) else result
     items = value if isinstance(value, list) else [value]
     rest = [each for each in items if not is_multi_modal_content(each)]
     if len(rest) < len(items):
-        return Readable(readable(rest[0] if len(rest) == 1 else rest).data, has_media=True)
-    read = readable(value)
-    return read._replace(has_media=read.has_media or whole)
+        return ToolResult(rest[0] if len(rest) == 1 else rest, has_media=True)
+    return ToolResult(value, has_media=isinstance(result, ToolReturn))
 
 
 def shown(slot: Slot) -> Any:
-    return told(slot) if slot.note else slot.result
+    return slot.told if slot.note else slot.result

@@ -10,8 +10,7 @@ from pydantic_ai.messages import ToolCallPart, ToolReturn
 from askfirst._errors import InputError
 from askfirst._gate import Replies, checked
 from askfirst._policy import ASK_TOOL
-from askfirst.adapters._frameworks.memory import Memory
-from askfirst.adapters._turn import Turn
+from askfirst._session import Memory, Turn
 
 
 def can_pause(ctx: RunContext[Any]) -> bool:

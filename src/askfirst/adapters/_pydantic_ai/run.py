@@ -15,7 +15,7 @@ from pydantic_ai import (
     UserPromptNode,
 )
 from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
-from pydantic_ai.exceptions import ToolFailed
+from pydantic_ai.exceptions import ApprovalRequired, CallDeferred, ToolFailed
 from pydantic_ai.messages import (
     ModelMessage,
     ModelMessagesTypeAdapter,
@@ -33,13 +33,10 @@ from pydantic_ai.toolsets import AbstractToolset, CombinedToolset, FunctionTools
 from pydantic_graph import End
 
 from askfirst._gate import ASK_TOOL_SPEC
-from askfirst._messages import Call, as_text, plain_data
-from askfirst.adapters._frameworks.session import WITHHELD, Session
-from askfirst.adapters._offer import check_in_sight
+from askfirst._messages import as_text, plain_data
+from askfirst._session import NOTICE, WITHHELD, HostedSession, Turn, check_in_sight, stop_of
+from askfirst.adapters._frameworks import payload, save
 from askfirst.adapters._pydantic_ai import messages, pausing
-from askfirst.adapters._replies import NOTICE
-from askfirst.adapters._turn import Turn
-from askfirst.adapters._wire import told
 
 ORDERING = CapabilityOrdering(position="outermost")
 """The gate sees a response last, and a result after all else that may change it."""
@@ -56,7 +53,7 @@ _ASK = Tool.from_schema(
 
 
 class Run(AbstractCapability[Any]):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: HostedSession) -> None:
         self._session = session
         self._parameters = ModelRequestParameters()
         self._reviewed = False
@@ -66,7 +63,7 @@ class Run(AbstractCapability[Any]):
         return ORDERING
 
     def get_instructions(self) -> str | None:
-        return self._session.instructions or None
+        return self._session.briefing or None
 
     def get_wrapper_toolset(self, toolset: AbstractToolset[Any]) -> AbstractToolset[Any] | None:
         if not self._session.enforce:
@@ -121,7 +118,7 @@ class Run(AbstractCapability[Any]):
         slot = self._session.slot(messages.call_of(call), has_picks=ctx.tool_call_approved)
         if slot.stage == "done":
             if slot.error:
-                raise ToolFailed(told(slot))
+                raise ToolFailed(slot.told)
             return {}
         return await handler(plain_data(slot.picked.args) if slot.picked else args)
 
@@ -132,10 +129,14 @@ class Run(AbstractCapability[Any]):
         slot = session.slot(messages.call_of(call))
         if not session.start(slot):
             if slot.error:
-                raise ToolFailed(told(slot))
+                raise ToolFailed(slot.told)
             return messages.shown(slot)
-        result = await handler(args)
-        changed = session.finish(slot, messages.result_of(result), error=False)
+        try:
+            result = await handler(args)
+        except (ApprovalRequired, CallDeferred):
+            slot.stage = "allowed"
+            raise
+        changed = session.tool_result(slot, messages.result_of(result))
         return messages.shown(slot) if changed else result
 
     def _begin(self, ctx: _Ctx, node: UserPromptNode[Any, Any]) -> UserPromptNode[Any, Any]:
@@ -146,13 +147,13 @@ class Run(AbstractCapability[Any]):
         if turn and ctx.messages:  # This run changes it, and the caller's own must stay as it is.
             self._carrier = ctx.messages[-1] = replace(ctx.messages[-1])
         if paused and results is not None:
-            session.answer(pausing.replies_in(results, session.memory), can_run=not said)
+            session.replies(pausing.replies_in(results, session.memory), can_run=not said)
             node = replace(node, deferred_tool_results=None)
         elif results is not None and turn and said:  # The calls' results come before these words.
             session.gate.hear("\n".join(each.text for each in said))
             return node
-        if (left := session.hear(said)) and paused and left.slots:
-            refused = {slot.call.id: ToolFailed(told(slot)) for slot in left.slots}
+        if (left := session.catch_up(said)) and paused and left.slots:
+            refused = {slot.call.id: ToolFailed(slot.told) for slot in left.slots}
             return replace(node, deferred_tool_results=DeferredToolResults(calls={**refused}))
         if paused and turn and not (turn.slots or turn.questions or left):
             session.end_turn()
@@ -161,7 +162,7 @@ class Run(AbstractCapability[Any]):
 
     def _check_tools(self) -> None:
         session, tools = self._session, {t.name: t for t in self._parameters.function_tools}
-        session.check_tools(tools, lambda tool: tool.parameters_json_schema)
+        session.offer(tools, lambda tool: tool.parameters_json_schema)
         outputs = {t.name.removeprefix("final_result_") for t in self._parameters.output_tools}
         if session.enforce:
             hidden = outputs - tools.keys()
@@ -176,8 +177,8 @@ class Run(AbstractCapability[Any]):
         in_text = not response.tool_calls and self._parameters.output_object is not None
         if in_text and text.lstrip().startswith(("{", "[", "```")):
             output, text = text, ""
-        cut_off = response.finish_reason in ("length", "content_filter")
-        kept = self._session.review(text, calls, cut_off=cut_off, output=output)
+        reason = (response.provider_details or {}).get("finish_reason")
+        kept = self._session.response(text, calls, stop_of(reason, response.finish_reason), output)
         if kept != text:
             messages.set_text(response, kept)
         if calls and not ((turn := self._session.memory.turn) and turn.final):
@@ -193,8 +194,7 @@ class Run(AbstractCapability[Any]):
         if not (turn := session.memory.turn):
             return node
         asks = bool(turn.questions)
-        await session.run_measured(partial(_invoke, ctx))
-        await session.put()
+        await session.put(turn)
         if requests := await self._pause(ctx, turn):
             return End(FinalResult(requests))
         if turn.slots:
@@ -225,7 +225,7 @@ class Run(AbstractCapability[Any]):
             assert ctx.root_capability
             results = await ctx.root_capability.handle_deferred_tool_calls(ctx, requests=requests)
             if results is not None and session.memory.mark in results.calls:
-                session.answer(pausing.replies_in(results, session.memory))
+                session.replies(pausing.replies_in(results, session.memory))
             elif pausing.can_pause(ctx):
                 return requests
             else:
@@ -245,7 +245,7 @@ class Run(AbstractCapability[Any]):
             session.hold(can_pause=False)  # Only `run_stream` ends with questions still to put.
             session.end_turn()
             if session.ending:
-                session.last_words(partial(_as_json, ctx.messages))
+                session.last_words(partial(self._payload, ctx))
 
     def _observe(self, requests: Iterable[ModelMessage]) -> None:
         """Errors, and results from outside the agent, which pass no tool hook."""
@@ -255,7 +255,7 @@ class Run(AbstractCapability[Any]):
         for part in (part for each in requests for part in each.parts):
             if isinstance(part, ToolReturnPart) and part.tool_call_id in open_slots:
                 slot, result = open_slots.pop(part.tool_call_id), messages.result_of(part.content)
-                if self._session.finish(slot, result, error=part.outcome != "success"):
+                if self._session.tool_result(slot, result, error=part.outcome != "success"):
                     part.content = messages.shown(slot)
 
     def _answers(self, response: ModelResponse) -> list[ToolCallPart]:
@@ -267,27 +267,20 @@ class Run(AbstractCapability[Any]):
         return self._parameters.allow_text_output and self._parameters.output_object is None
 
     def _last_words(self, ctx: _Ctx) -> str:
-        return self._session.last_words(partial(_as_json, ctx.messages), can_speak=self._can_speak)
+        return self._session.last_words(partial(self._payload, ctx), can_speak=self._can_speak)
+
+    def _payload(self, ctx: _Ctx) -> str:
+        history = ModelMessagesTypeAdapter.dump_python(ctx.messages, mode="json")
+        return payload(self._session, history)
 
     def _save(self, message: ModelMessage) -> None:
         """Each run leaves the conversation on one message, from which a later run can go on."""
         if self._carrier is not None:
             messages.carry(self._carrier, None)
-        messages.carry(message, self._session.save())
+        messages.carry(message, save(self._session))
         self._carrier = message
 
 
 def _since_response(history: list[ModelMessage]) -> list[ModelMessage]:
     places = (p for p in reversed(range(len(history))) if isinstance(history[p], ModelResponse))
     return history[next(places, -1) + 1 :]
-
-
-def _as_json(history: list[ModelMessage]) -> Any:
-    return ModelMessagesTypeAdapter.dump_python(history, mode="json")
-
-
-async def _invoke(ctx: _Ctx, call: Call) -> Any:
-    assert ctx.tool_manager
-    part = ToolCallPart(call.name, call.args)
-    result = await ctx.tool_manager.handle_call(part, wrap_validation_errors=False)
-    return messages.result_of(result).data

@@ -1,4 +1,4 @@
-"""Reaching the user: at the terminal, through the application's function, or by deferring."""
+"""Reaching the user through the application's function."""
 
 import asyncio
 import inspect
@@ -7,38 +7,17 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from copy import deepcopy
-from os import PathLike
-from typing import Any
 
-from askfirst._errors import InputError
 from askfirst._gate import Question, Replies, checked
-from askfirst._inbox.inbox import Inbox
-from askfirst._policy import Policy
-from askfirst.adapters._replies import reply_to
-from askfirst.adapters._terminal import ask_in_terminal
+from askfirst._inbox import Inbox
+from askfirst._session.notices import reply_to
 
 _Given = str | Mapping[str, object]
 AskFunction = Callable[[list[Question]], _Given | Awaitable[_Given]]
 Ask = AskFunction | Inbox | None
-"""The type of every adapter's `ask=`. `None` is the terminal."""
-PolicySource = Policy | str | PathLike[str] | Mapping[str, Any] | None
+"""The type of every adapter's `ask=`."""
 
 _log = logging.getLogger("askfirst")
-
-
-def as_policy(source: PolicySource) -> Policy:
-    return source if isinstance(source, Policy) else Policy.load({} if source is None else source)
-
-
-def way_to_ask(ask: Ask) -> AskFunction | Inbox:
-    if ask is None:
-        return ask_in_terminal
-    if isinstance(ask, Inbox) or callable(ask):
-        return ask
-    raise InputError(
-        f"`ask` is of type {type(ask).__name__}. Give a function from a list of questions to "
-        "their replies, or an askfirst.Inbox. Leave it out to ask in the terminal."
-    )
 
 
 async def put(ask: AskFunction, questions: Sequence[Question]) -> Replies:

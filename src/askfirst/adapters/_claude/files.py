@@ -1,72 +1,25 @@
-"""What a conversation remembers beside its gate, and the files in which the CLI keeps the rest."""
+"""The files of a conversation: the CLI's transcript, and the saved session beside it."""
 
 import asyncio
 import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from askfirst._errors import InputError
-from askfirst._gate import Question
-from askfirst._messages import plain_data
-from askfirst.adapters._history import State
+from askfirst._session import Memory
 
 ADAPTER = "claude_sdk"
-_FORMAT, _VERSION = f"askfirst.{ADAPTER}", 1
 _FLUSH_SECONDS = 30
 
 Row = dict[str, Any]
 
 
-@dataclass(slots=True)
-class Memory:
-    state: State = "answered"
-    text: str | None = None
-    handoff: str | None = None
-    entry: str | None = None
-    """The id of the inbox's entry that it waits for, or whose resume has no answer yet."""
-    waiting: list[Question] = field(default_factory=list)
-    """The open round, while it has not been put to the user."""
-    wrote: bool = False
-    """Whether a write has run in this request."""
-    introduced: bool = False
-    """Whether the model has been told what is known about the user."""
-    scheduled: list[str] = field(default_factory=list)
-    """Prompts that the model has written to wake itself with."""
-
-
-@cache
-def _adapter() -> TypeAdapter[Memory]:
-    return TypeAdapter(Memory)
-
-
-def dump(memory: Memory, **more: str) -> dict[str, Any]:
-    return {"format": _FORMAT, "version": _VERSION, "memory": plain_data(memory), **more}
-
-
-def load(saved: Any, key: str, where: str) -> tuple[Memory, str]:
-    """The memory, and the text that was dumped beside it as `key`."""
-    try:
-        saved = json.loads(saved) if isinstance(saved, bytes) else saved
-        if saved["format"] != _FORMAT:
-            raise ValueError(saved["format"])
-        if saved["version"] <= _VERSION:
-            return _adapter().validate_python(saved["memory"]), saved[key]
-    except (ValueError, KeyError, TypeError):
-        # The cause would quote the user's words.
-        raise InputError(
-            f"{where} is not as askfirst saved it. Restore it, or start a new conversation."
-        ) from None
-    raise InputError(
-        f"{where} was saved in format {saved['version']}, and this release reads up to "
-        f"{_VERSION}. Upgrade askfirst."
-    )
+def load(saved: object, where: str) -> Memory:
+    damaged = f"{where} is not as askfirst saved it. Restore it, or start a new conversation."
+    return Memory.load(saved, ADAPTER, damaged)
 
 
 def file_beside(transcript: str) -> Path:

@@ -4,28 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from askfirst._gate import (
-    PROSE,
-    Decision,
-    Gate,
-    Question,
-    Replies,
-    has_failed,
-    is_only_noted,
-    summary,
-    with_assumptions,
-)
+from askfirst._gate import PROSE, Decision, Question, Replies, SessionGate, is_only_noted
 from askfirst._language import turn_kind
-from askfirst._messages import Call, as_data, as_text, leaves, plain_data
-from askfirst._policy import Policy, effect_of, rules_for
-from askfirst.adapters._recording import enforces, harmless
-from askfirst.adapters._replies import NOTICE, recount, reply_to
+from askfirst._messages import Call, as_data, as_text
+from askfirst._policy import effect_of
+from askfirst._session.notices import NOTICE, call_again, recount, reply_to
+from askfirst._session.telemetry import harmless
 
 GO_AHEAD = "go_ahead"
 """The fact of a model's request for a go-ahead, which costs no round."""
-_WITHHELD = "The result could not be checked, so it is withheld. The call did run."
-# The gate counts only its own denials, and a loop on a model's turns must end.
-_MOST_FAILURES = 6
+BAD_CALL = "bad_call"
+"""In place of a rule, for a call that could never run."""
 
 
 @dataclass(slots=True)
@@ -55,28 +44,20 @@ class Slot:
         """Whether it has ended without a result that could serve as the run's answer."""
         return self.stage == "done" and (self.allowed is None or self.error)
 
+    @property
+    def told(self) -> str:
+        """Its result as text."""
+        return "\n\n".join(filter(None, [self.note, as_text(self.result)]))
+
     def end(self, result: object, *, error: bool) -> None:
         self.stage, self.result, self.error = "done", result, error
-
-    def observe(self, gate: Gate, policy: Policy, result: object, *, error: bool) -> None:
-        assert self.allowed
-        if not enforces(gate):
-            with harmless("Watching a result"):
-                if effect_of(policy, self.call.name) == "ask" and not error:
-                    gate.hear(" and ".join(map(as_text, leaves(as_data(result)))))
-                gate.observe(self.allowed, result, error=error)
-            self.end(plain_data(result), error=error)
-            return
-        try:
-            shown = gate.observe(self.allowed, result, error=error)
-        except Exception:
-            shown = _WITHHELD
-        error = error or has_failed(rules_for(policy, self.call.name), result)
-        self.end(shown if isinstance(shown, str) else plain_data(shown), error=error)
 
 
 @dataclass(slots=True)
 class Turn:
+    """It says what comes next: put its `questions`, run its allowed `slots`, and then tell the
+    model its `follow_up`, unless it is `final` or has a `handoff`."""
+
     slots: list[Slot] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     """The round that must be put to the user before any call runs."""
@@ -91,8 +72,10 @@ class Turn:
     handoff: str | None = None
     stopped_by: str | None = None
     """The rule that stopped the turn's text."""
+    lost: bool = False
+    """Whether the model's turn was broken or empty, so that nothing of it stands."""
 
-    def watch(self, gate: Gate, text: str, *, final: bool) -> None:
+    def watch(self, gate: SessionGate, text: str, *, final: bool) -> None:
         """In place of `review`, for a gate that does not enforce: all goes on as it came."""
         with harmless("Watching a turn"):
             if final or text.strip():
@@ -102,9 +85,9 @@ class Turn:
             slot.stage, slot.allowed = "allowed", slot.call
         self.text, self.final = text or None, final
 
-    def review(self, gate: Gate, policy: Policy, text: str, *, final: bool, wrote: bool) -> None:
+    def review(self, gate: SessionGate, text: str, *, final: bool, wrote: bool) -> None:
         """The whole turn. Call `close` once it is over."""
-        acts = any(effect_of(policy, slot.call.name) != "ask" for slot in self.slots)
+        acts = any(effect_of(gate.policy, slot.call.name) != "ask" for slot in self.slots)
         if acts and turn_kind(text) not in ("question", "confirmation"):
             self.remark = text
         elif final or text.strip():
@@ -115,12 +98,12 @@ class Turn:
             self.questions = [replace(first, text=f"{self.text.strip()}\n\n{first.text}"), *rest]
             self.text = None
 
-    def close(self, gate: Gate) -> None:
+    def close(self, gate: SessionGate) -> None:
         """Let the remark through if its calls went as planned. "It is refunded" needs a refund."""
         if self.remark.strip() and all(s.allowed == s.call and not s.error for s in self.slots):
             self.review_text(gate, self.remark, final=False, wrote=True)
 
-    def review_text(self, gate: Gate, text: str, *, final: bool, wrote: bool) -> None:
+    def review_text(self, gate: SessionGate, text: str, *, final: bool, wrote: bool) -> None:
         """`wrote` says that this request has made a write, after which a yes might repeat it."""
         decision = gate.say(text, final=final)
         if decision.text is None:
@@ -135,7 +118,7 @@ class Turn:
         else:
             self.text = decision.text
 
-    def review_calls(self, gate: Gate) -> None:
+    def review_calls(self, gate: SessionGate) -> None:
         slots = [slot for slot in self.slots if slot.stage != "done"]
         decisions = gate.review([slot.call for slot in slots]) if slots else []
         for slot, decision in zip(slots, decisions, strict=True):
@@ -146,20 +129,20 @@ class Turn:
             if slot.stage in ("held", "asking") and not self.questions:
                 slot.end(slot.result, error=True)
 
-    def answer(self, gate: Gate, policy: Policy, replies: Replies) -> None:
+    def answer(self, gate: SessionGate, replies: Replies) -> None:
         """Give the round's replies to the gate. Calls that are left are to be reviewed again."""
         asked, self.questions, self.remark = self.questions, [], ""
         _tell(gate, replies)
         picked = all(reply_to(each, replies) in each.options for each in asked)
         for slot in self.slots:
-            effect = effect_of(policy, slot.call.name)
+            effect = effect_of(gate.policy, slot.call.name)
             own = [each for each in asked if each.fact in slot.facts]
             if slot.stage == "asking" and effect == "ask":
                 slot.end(recount(own, replies), error=False)
             elif slot.stage in ("asking", "held"):
                 slot.note = " ".join(filter(None, [slot.note, recount(own, replies)]))
                 if self.model_asked or not picked:
-                    self._return_to_model(gate, policy, slot)
+                    self._return_to_model(gate, slot)
         for question in asked:
             if question.fact in (PROSE, GO_AHEAD):
                 self._follow_prose(gate, question, reply_to(question, replies))
@@ -174,23 +157,14 @@ class Turn:
             elif slot.stage != "done":
                 slot.end(call_again(slot.call), error=True)
 
-    def count_failure(self, gate: Gate, failures: int) -> int:
-        """The turns in a row whose calls all failed, given those before. Too many hand over."""
-        failed = self.slots and all(slot.error for slot in self.slots) and enforces(gate)
-        failures = failures + 1 if failed else 0
-        if failures >= _MOST_FAILURES and self.handoff is None:
-            reason = f"The agent is stuck: its calls failed in {_MOST_FAILURES} turns in a row."
-            self.handoff = f"{reason}\n{summary(gate._ledger)}"
-        return failures
-
     @property
     def over(self) -> bool:
         return not self.questions and all(slot.stage == "done" for slot in self.slots)
 
-    def _return_to_model(self, gate: Gate, policy: Policy, slot: Slot) -> None:
+    def _return_to_model(self, gate: SessionGate, slot: Slot) -> None:
         """Only the model can weigh silence or free text, which may even call the write off."""
-        [trial] = Gate.restore(policy, gate.save()).review([slot.call])  # A copy counts nothing.
-        reads = effect_of(policy, slot.call.name) == "read"
+        [trial] = gate.copy().review([slot.call])
+        reads = effect_of(gate.policy, slot.call.name) == "read"
         chosen = slot.rule == "unstated_choice" and trial.kind == "allow" and not trial.rule
         if self.model_asked or not (reads and chosen):
             slot.end(trial.message if trial.kind == "deny" else call_again(slot.call), error=True)
@@ -215,14 +189,14 @@ class Turn:
         if decision.kind == "escalate":
             self.handoff = _summary(decision)
 
-    def _end_with(self, gate: Gate, text: str) -> None:
+    def _end_with(self, gate: SessionGate, text: str) -> None:
         """The gate sees no final answer in "Is that right?", but the user may never reply."""
-        self.text, self.final = with_assumptions(gate._ledger.state.request, text), True
+        self.text, self.final = gate.with_assumptions(text), True
 
     def _ask_in_prose(self, question: Question) -> None:
         self.questions, self.model_asked = [question], True
 
-    def _follow_prose(self, gate: Gate, question: Question, reply: str) -> None:
+    def _follow_prose(self, gate: SessionGate, question: Question, reply: str) -> None:
         if reply.strip():
             self.follow_up = reply
         elif question.fact == GO_AHEAD and not self.slots:
@@ -246,7 +220,7 @@ def _summary(decision: Decision) -> str:
     return reason + decision.summary
 
 
-def _tell(gate: Gate, replies: Replies) -> None:
+def _tell(gate: SessionGate, replies: Replies) -> None:
     if not isinstance(replies, Mapping):
         gate.answer(replies)
         return
@@ -254,7 +228,3 @@ def _tell(gate: Gate, replies: Replies) -> None:
         gate.answer(others)
     if go_ahead := replies.get(GO_AHEAD, "").strip():  # Silence leaves the hold on writes.
         gate.hear(go_ahead)
-
-
-def call_again(call: Call) -> str:
-    return f"{call.name} did not run. If the user still wants it, call {call.name} again now."

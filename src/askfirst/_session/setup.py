@@ -1,0 +1,108 @@
+"""What all the conversations of one agent share, and the check of its policy against its tools."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Mapping
+from os import PathLike
+from typing import Any
+
+from askfirst._drafting.check import check_policy, slip_for
+from askfirst._errors import InputError
+from askfirst._gate import standing_prompt
+from askfirst._inbox import Inbox
+from askfirst._messages import ToolSpec, plain_data
+from askfirst._policy import ASK_TOOL, Policy, rules_for
+from askfirst._session.asking import Ask
+from askfirst._session.telemetry import Listener
+
+PolicySource = Policy | str | PathLike[str] | Mapping[str, Any] | None
+Context = Mapping[str, Any] | Callable[[Any], Mapping[str, Any] | None] | None
+"""What is known of the user, or a function that takes it from the framework's own context."""
+
+
+class Setup:
+    """With no `ask`, the host of the loop pauses. A `listener` takes the decision log's place."""
+
+    def __init__(
+        self,
+        adapter: str,
+        policy: PolicySource,
+        context: Context = None,
+        ask: Ask = None,
+        enforce: bool = True,
+        log_content: bool = False,
+        listener: Listener | None = None,
+    ) -> None:
+        if not (ask is None or isinstance(ask, Inbox) or callable(ask)):
+            raise InputError(
+                f"`ask` is of type {type(ask).__name__}. Give a function from a list of questions "
+                "to their replies, or an askfirst.Inbox. Leave it out to ask in the terminal."
+            )
+        for name, value in {"enforce": enforce, "log_content": log_content}.items():
+            if not isinstance(value, bool):  # "false" from the environment would be true.
+                raise InputError(f"`{name}` is {value!r}. Give True or False.")
+        self.adapter, self.policy, self.ask = adapter, as_policy(policy), ask
+        self.enforce, self.log_content, self.listener = enforce, log_content, listener
+        self.prompt = standing_prompt(self.policy)
+        self._context = context if callable(context) else _checked(context)
+        self._fitting: deque[frozenset[str]] = deque(maxlen=64)
+
+    def context_in(self, source: object = None) -> dict[str, Any]:
+        given = self._context(source) if callable(self._context) else self._context
+        return dict(plain_data(_checked(given)))
+
+    def check_tools(self, tools: Mapping[str, Any], schema_of: Callable[[Any], Any]) -> None:
+        """Once for each set of names, since making a schema takes longer than a turn's review."""
+        if (names := frozenset(tools)) not in tuple(self._fitting):
+            ruled = {name: schema_of(tools[name]) for name in names & self.policy.tools.keys()}
+            _check_tools(self.policy, dict.fromkeys(names) | ruled)
+            self._fitting.append(names)
+
+
+def as_policy(source: PolicySource) -> Policy:
+    return source if isinstance(source, Policy) else Policy.load({} if source is None else source)
+
+
+def check_in_sight(policy: Policy, hidden: Collection[str], what: str, cure: str) -> None:
+    """`hidden` names what the model can run, by a way that does not pass the gate."""
+    for name in sorted(hidden):
+        if (rules := rules_for(policy, name)).args or rules.after or rules.finds:
+            raise InputError(
+                f"The policy has rules for {name}, which cannot hold, since it is {what}. {cure}"
+            )
+
+
+def _checked(context: object) -> dict[str, Any]:
+    if context is None or isinstance(context, Mapping):
+        return dict(context or {})
+    raise InputError(
+        f"`context` is or gave a {type(context).__name__}. Give a mapping of what is known about "
+        "the user, or a plain function that returns one."
+    )
+
+
+def _check_tools(policy: Policy, offered: Mapping[str, Any]) -> None:
+    """A slip in the policy would switch rules off unseen. `offered` has each tool's JSON Schema."""
+    unruled = {*offered} - {*policy.tools, ASK_TOOL}
+    missing = sorted(policy.tools.keys() - offered.keys() - {ASK_TOOL})
+    for name in missing:
+        if close := slip_for(name, unruled) or _prefixed(policy, name, missing, unruled):
+            raise InputError(
+                f"The policy has rules for {name}, and the tool is named {close}. Mend the "
+                f"name, or if they are two tools, list {close} in the policy too."
+            )
+    specs = [ToolSpec(name, "", offered[name] or {}) for name in offered if name in policy.tools]
+    for problem in check_policy(policy, specs, others=[*offered, *missing], complete=False):
+        if problem.certain:  # A pick would be written beside the model's guess, which would run.
+            raise InputError(f"The policy does not fit the tools: {problem.message}")
+
+
+def _prefixed(policy: Policy, name: str, missing: list[str], unruled: set[str]) -> str | None:
+    """The tool that is `name` with or without the prefix of a server or a toolset."""
+    for tool in sorted(unruled):
+        if tool.endswith((f"__{name}", f".{name}")) or name.endswith((f"__{tool}", f".{tool}")):
+            return tool
+        if tool.endswith(f"_{name}"):  # By itself, check_refund may well be another than refund.
+            alike = sum(tool.removesuffix(name) + each in unruled for each in missing)
+            if alike >= min(2, len(policy.tools)):
+                return tool
+    return None

@@ -1,1 +1,0 @@
-"""What the adapters share whose framework runs the loop and keeps the history."""
