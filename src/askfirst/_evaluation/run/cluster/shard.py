@@ -15,7 +15,7 @@ from threading import Thread
 from typing import IO, Any, cast
 
 from distributed import Client, Queue, Security
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from askfirst._errors import InputError, first_error
 from askfirst._evaluation.agents.spending import collected
