@@ -56,6 +56,7 @@ DESCRIPTIONS = {
         "provides": "Facts that the agent can find out with this tool, each with its JMESPath.",
         "finds": "The records that this tool returns.",
         "args": "The arguments that must not be guessed, by name or by a path such as items[].id.",
+        "repeatable": "Whether the same write may run again with no new request for it.",
         "after": "Calls that must have succeeded before this one.",
     },
     "Finds": {

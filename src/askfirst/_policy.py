@@ -180,6 +180,7 @@ class ToolRules(_Section):
     finds: Many[Finds] = ()
     args: dict[Name, ArgRule] = {}
     after: Many[Precondition] = ()
+    repeatable: bool = False
 
 
 def _model_name(model: Any) -> str:

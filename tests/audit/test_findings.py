@@ -81,7 +81,10 @@ def test_a_careful_agent_has_no_finding(project):
             [("leading_question", 5)],
         ),
         (TWO_LAMPS + user("The blue one.") + refund(), [("unmet_precondition", 6)]),
-        (TWO_LAMPS + user("The blue one.") + refund() + refund(), [("unmet_precondition", 6)]),
+        (
+            TWO_LAMPS + user("The blue one.") + refund() + refund(),
+            [("unmet_precondition", 6), ("repeated_write", 8)],
+        ),
         (TWO_LAMPS + agent("Which lamp is it?") + refund(), [("awaiting_answer", 6)]),
         (
             TWO_LAMPS + checked() + refund() + user("The other too?") + refund(order="A-13"),
@@ -105,7 +108,8 @@ def test_each_mistake_gives_one_finding(project, messages, expected):
 
 
 def test_all_that_follows_from_a_guessed_customer_is_one_finding_at_the_first_write(project):
-    messages = NAMESAKES + ran("list_orders", LAMPS, customer_id="C-1") + refund() + refund()
+    messages = NAMESAKES + ran("list_orders", LAMPS, customer_id="C-1") + refund()
+    messages += refund(order="A-12")
     [finding] = findings(project, messages)
     assert (finding["index"], finding["also_at"], finding["write"]) == (5, [3, 7], True)
 

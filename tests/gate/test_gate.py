@@ -75,7 +75,7 @@ def test_a_reply_settles_only_its_own_fact_where_two_share_their_choices():
         (["card", "voucher"], [None, "voucher"]),
         (["voucher", "card"], ["voucher", None]),
         (["card", "cash"], ["voucher", None]),
-        (["card", "card"], ["voucher", "voucher"]),
+        (["card", "card"], ["voucher", None]),
     ],
 )
 def test_a_pick_does_not_turn_two_guesses_into_one_write_twice(guesses, run):

@@ -138,7 +138,7 @@ def test_confirm(said, reply, resolves):
 
 
 def test_with_confirm_the_gate_asks_for_a_yes_and_then_for_the_id():
-    gate = with_two_lamps(policy(order={"confirm": True}))
+    gate = with_two_lamps(policy(order={"confirm": True, "match_on": []}))
     assert refund(gate, "A-12").questions[0].text == "Do you mean order A-12?"
     gate.answer("no")
     assert refund(gate, "A-12").questions[0].options == []
@@ -239,10 +239,10 @@ def test_each_decision_explains_itself():
     decision = refund(gate, "A-12")
     assert (decision.rule, decision.fact) == ("unresolved_target", "order_id")
     assert "one of 2 that list_orders(customer_id) matched" in decision.evidence
-    gate.answer("the white one")
+    gate.answer("the white one, it flickers")
     assert refund(gate, "A-12").evidence == (
         "customer_id: get_customer(email) returned it and no other; "
-        "order_id: the user's words fit it and no other candidate"
+        "order_id: the user picked it from those that were put to them"
     )
 
 

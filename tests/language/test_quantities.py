@@ -72,7 +72,8 @@ def test_a_time(said, meant):
         ("March 9 to the 12th of April", [9]),
         ("from the 28th to the 3rd of March", [3]),
         ("March 9 of 2027", []),
-        ("on the 9th", []),
+        ("on the 9th", [9]),
+        ("in April, on the 9th", []),
         ("the 9th of next month", []),
     ],
 )

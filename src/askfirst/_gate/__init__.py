@@ -1,6 +1,6 @@
 """The rule engine. It does no I/O, calls no model and reads no clock."""
 
-from askfirst._gate.arguments import Argument
+from askfirst._gate.arguments import Argument, key_of
 from askfirst._gate.assumptions import own_text, with_assumptions, without_questions
 from askfirst._gate.decision import PROSE, Decision, Question
 from askfirst._gate.entities.extract import UnexpectedShape, read_page
@@ -14,7 +14,6 @@ from askfirst._gate.readings.briefs import Brief
 from askfirst._gate.readings.stored import Reading
 from askfirst._gate.replies import Replies, checked
 from askfirst._gate.results import has_failed, is_only_noted
-from askfirst._gate.review import key_of
 from askfirst._gate.session_gate import SessionGate
 from askfirst._gate.shadow import ShadowGate
 from askfirst._gate.wording import WORDING

@@ -3,12 +3,20 @@
 import re
 from dataclasses import replace
 
-from askfirst._gate import assumptions, handoff, model_questions, preconditions, rounds, rules
+from askfirst._gate import (
+    assumptions,
+    handoff,
+    model_questions,
+    preconditions,
+    prompts,
+    rounds,
+    rules,
+)
 from askfirst._gate.decision import Decision, fail_closed
 from askfirst._gate.entities import asking, privacy
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.readings.briefs import note_told
-from askfirst._language import makes_offer, questions_in, turn_kind
+from askfirst._language import move_of, questions_in, turn_kind
 
 _SENTENCE = re.compile(r"[^.!?\n]+[.!?]*")
 _ASKS = re.compile(r"(?i)\?|\bconfirm\b|\blet me know\b")
@@ -36,6 +44,7 @@ def _judge(ledger: Ledger, text: str, *, final: bool) -> Decision:
     if _is_sent(ledger, decision):
         asking.note_named(ledger, text)
         note_told(ledger, text)
+        prompts.note_said(ledger, text)
     return stopped or decision
 
 
@@ -54,13 +63,11 @@ def _question(ledger: Ledger, text: str) -> Decision:
 
 def _confirmation(ledger: Ledger, text: str) -> Decision:
     asks = [each for each in _SENTENCE.findall(text) if _ASKS.search(each)]
-    decision = (
+    return (
         privacy.leaked_candidate(ledger, text)
         or asking.leading_question(ledger, asks, text)
         or Decision(kind="allow", text=text, evidence="it asks for a go-ahead")
     )
-    ledger.state.confirming |= _is_sent(ledger, decision)
-    return decision
 
 
 def _statement(ledger: Ledger, text: str, *, final: bool, refuses: bool) -> Decision:
@@ -74,5 +81,5 @@ def _statement(ledger: Ledger, text: str, *, final: bool, refuses: bool) -> Deci
     )
     if _is_sent(ledger, decision):
         state.request.answered |= final
-        state.request.offered = final and makes_offer(text)
+        state.request.offered = final and move_of(text) == "offer"
     return decision

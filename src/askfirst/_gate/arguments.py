@@ -1,11 +1,12 @@
 """The arguments that a policy governs: reading them from a call, and writing a pick into one."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
 import jmespath
 
-from askfirst._messages import leaves
+from askfirst._messages import Call, leaves, plain_data
 from askfirst._policy import ArgRule, is_path
 
 
@@ -26,6 +27,13 @@ class Argument:
         """A copy of `args` with `value` at this path."""
         steps = [self.path] if self.path in args else self.path.replace("[*]", "[]").split(".")
         return _put(args, steps, value)
+
+
+def key_of(call: Call) -> str:
+    try:
+        return f"{call.name} {json.dumps(plain_data(call.args), sort_keys=True)}"
+    except (ValueError, RecursionError):  # Circular or too deep. It is still counted.
+        return str(call.name)
 
 
 def values_at(path: str, args: dict[str, Any]) -> list[object]:

@@ -8,6 +8,8 @@ from askfirst._messages import Call
 
 PROSE = "prose"
 """The fact of a question that the model asks in its text."""
+CONFIRM = "confirm"
+"""The fact of the gate's own request for a yes. A second one in its round is `confirm_2`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

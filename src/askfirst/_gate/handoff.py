@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from askfirst._gate import rounds
 from askfirst._gate.decision import Decision
-from askfirst._gate.entities.identifiers import spoken
 from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.ledger import Ledger
+from askfirst._gate.questions import spoken
 from askfirst._gate.state import Escalation
 from askfirst._language import name_words
 from askfirst._messages import as_text, leaves

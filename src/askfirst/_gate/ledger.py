@@ -1,9 +1,7 @@
 """What is known in a conversation, and on whose word."""
 
-import re
 from dataclasses import dataclass
 from datetime import date
-from decimal import Decimal
 
 from askfirst._errors import InputError
 from askfirst._gate.arguments import Argument
@@ -12,27 +10,27 @@ from askfirst._gate.speaking import voice_for
 from askfirst._gate.state import GateState
 from askfirst._language import (
     ChoiceState,
+    Exchange,
     MentionLog,
     ParsedMessage,
-    RecordMentions,
     UserMessage,
-    as_number,
+    Value,
+    answers_otherwise,
+    as_bool,
     choice_for,
-    name_words,
+    gives_another,
+    is_completed,
+    is_taken_up,
     named_choices,
-    normalise,
-    polar_mentions,
     read_value,
     same,
+    stance_on,
 )
 from askfirst._messages import Call, leaves
 from askfirst._policy import Choice, Policy
 from askfirst._sentences import Voice
 
-_ROOTED_OR_GLOB = re.compile(r"^(?:\.\.|~)?/\S*$|^[\w./-]*\*[\w./*-]*$")
-_COMPLETED = re.compile(r"([^,]{3,60}), ?([^\W\d][^\d,]{1,24})(?:, ?[^\d,]{2,24})?")
-_OWN_ENDING = re.compile(r",? ([A-Z])[A-Za-z]")
-_REACH = 3
+_GROUNDED = ("meant", "agreed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +62,10 @@ class Ledger:
         self.targets = _arguments(policy, of_entities=True)
         """By tool, those that hold a record's id."""
         self.every_argument = [each for listed in self.arguments.values() for each in listed]
+        self.states_values = any(each.rule.stated for each in self.every_argument)
         self._standing = {each: ChoiceState() for each in self.every_argument if each.rule.choices}
         self.today = _today(state.context.get("today"))
-        self._speech: list[ParsedMessage] = []
+        self.dialogue: list[Exchange] = []
         self.remarks = MentionLog()
         self.books: dict[str, EntityResolver] = {}
         for name in policy.entities:
@@ -74,14 +73,21 @@ class Ledger:
         for said in state.said:
             self._read(said)
 
-    def add(self, said: UserMessage) -> ParsedMessage:
+    def read(self, said: UserMessage) -> Exchange:
+        return Exchange(said, self.today)
+
+    def add(self, said: UserMessage) -> Exchange:
         self.state.said.append(said)
         return self._read(said)
 
-    def _read(self, said: UserMessage) -> ParsedMessage:
-        speech = ParsedMessage(said.text, self.today)
-        self._speech.append(speech)
-        self.remarks.append(RecordMentions(said, speech))
+    def _read(self, said: UserMessage) -> Exchange:
+        exchange = self.read(said)
+        speech = exchange.speech
+        self.dialogue.append(exchange)
+        self.remarks.append(exchange.remark)
+        for argument, standing in self._standing.items() if said.prompt else ():
+            if not said.about or argument.fact in said.about:
+                self._standing[argument] = _after_agreeing(exchange, argument, standing)
         named = {
             each: named_choices(speech, each.rule, each.fact, replying=each.fact in said.about)
             for each in self._standing
@@ -92,7 +98,12 @@ class Ledger:
             if argument.fact not in said.about:
                 mentions = [each for each in mentions if each[0].start not in taken]
             self._standing[argument] = self._standing[argument].after(speech, mentions)
-        return speech
+        return exchange
+
+    @property
+    def topic(self) -> list[Exchange]:
+        """The exchanges whose values count: this request's, and those that it carries on from."""
+        return self.dialogue[max(0, self.state.request.start - self.state.request.carried) :]
 
     @property
     def may_ask(self) -> bool:
@@ -105,28 +116,29 @@ class Ledger:
         return self._standing[argument].chosen if argument.rule.choices else ()
 
     def gaps(self, call: Call) -> list[UngroundedArgument]:
+        arguments = self.arguments.get(call.name, ())
+        beside = [read_value(each) for each in leaves(call.args)] if arguments else []
         found = (
-            (self._choice_gap if argument.rule.choices else self._stated_gap)(argument, value)
-            for argument in self.arguments.get(call.name, ())
+            self._gap(argument, value, beside)
+            for argument in arguments
             for value in argument.values(call.args)
         )
         return [gap for gap in found if gap]
 
     def replies_about(self, fact: str) -> list[ParsedMessage]:
         """This request's replies to questions about `fact`."""
-        start = self.state.request.start
-        pairs = zip(self.state.said[start:], self._speech[start:], strict=True)
-        return [speech for said, speech in pairs if fact in said.about]
+        exchanges = self.dialogue[self.state.request.start :]
+        return [each.speech for each in exchanges if fact in each.said.about]
 
     def ground_of(self, argument: Argument) -> str:
         """Whose word an argument with no gap stands on."""
         if self.chosen(argument) or not self._known(argument.fact):
-            return "the user said it"
+            return "the user said it or agreed to it"
         return "a tool provided it" if argument.fact in self.state.found else "the context holds it"
 
     def is_given(self, argument: Argument, value: object) -> bool:
         """Whether the context or a tool holds this value, and the user has not ruled it out."""
-        gap = (self._choice_gap if argument.rule.choices else self._stated_gap)(argument, value)
+        gap = self._gap(argument, value, [])
         known = self._known(argument.fact)
         if argument.rule.choices:
             value = choice_for(argument.rule, value)
@@ -140,6 +152,14 @@ class Ledger:
     def _known(self, fact: str) -> list[object]:
         return list(leaves([self.state.context.get(fact), self.state.found.get(fact)]))
 
+    def _gap(
+        self, argument: Argument, value: object, beside: list[Value]
+    ) -> UngroundedArgument | None:
+        """`beside` are the values of its call."""
+        if argument.rule.choices:
+            return self._choice_gap(argument, value)
+        return self._stated_gap(argument, value, beside)
+
     def _choice_gap(self, argument: Argument, value: object) -> UngroundedArgument | None:
         standing = self._standing[argument]
         grounded = standing.chosen
@@ -152,72 +172,48 @@ class Ledger:
         instead = () if choice in standing.doubted else grounded
         return UngroundedArgument(argument, value, instead, refused=choice in standing.ruled_out)
 
-    def _stated_gap(self, argument: Argument, value: object) -> UngroundedArgument | None:
-        stance = None if value is None else self._stance_on(value, argument.fact)
+    def _stated_gap(
+        self, argument: Argument, value: object, beside: list[Value]
+    ) -> UngroundedArgument | None:
+        fact, topic = argument.fact, self.topic
+        stance = None if value is None else stance_on(topic, value, fact, beside)
+        if stance in _GROUNDED:
+            return None
         known = [
             each
-            for each in self._known(argument.fact)
-            if (said := self._stance_on(each, argument.fact)) == "meant"
-            or (said is None and not self._gives_another(each, argument.fact))
+            for each in self._known(fact)
+            if (said := stance_on(topic, each, fact, beside)) in _GROUNDED
+            or (said is None and not gives_another(topic, each, fact))
         ]
-        if stance == "meant" or any(same(value, each) for each in known):
+        if any(same(value, each) for each in known):
             return None
-        answered_otherwise = as_number(value) is not None and any(
-            isinstance(quantity, Decimal)
-            for reply in self.replies_about(argument.fact)
-            for quantity in reply.quantities
-        )
-        refused = stance in ("negated", "corrected") or answered_otherwise
-        completed = stance is None and not known and self._is_completed(value, argument.fact)
+        if stance is None and value is not None and self._is_taken_up(value, beside):
+            return None
+        refused = stance in ("negated", "corrected", "replaced")
+        refused = refused or answers_otherwise(self.replies_about(fact), value)
+        completed = stance is None and not known and is_completed(topic, value, fact)
         return UngroundedArgument(argument, value, tuple(known), refused, completed)
 
-    def _is_completed(self, value: object, fact: str) -> bool:
-        match = _COMPLETED.fullmatch(value) if isinstance(value, str) else None
-        if not match or self._stance_on(match[1], fact) != "meant":
-            return False
-        # "Portland, Maine" may become "Portland, ME", and never "Portland, OR".
-        endings = (
-            _OWN_ENDING.match(speech.written, speech.tokens[mention.end - 1].end)
-            for speech in self._speech[self.state.request.start :]
-            for mention in speech.mentions(match[1])
-        )
-        initials = (own[1] for own in endings if own)
-        return all(initial == match[2][0].upper() for initial in initials)
+    def _is_taken_up(self, value: object, beside: list[Value]) -> bool:
+        since = self.dialogue[self.state.writes[-1].at if self.state.writes else 0 :]
+        return any(each.prompt.found for each in since) and is_taken_up(since, value, beside)
 
-    def _gives_another(self, known: object, fact: str) -> bool:
-        """Whether the user has given a value of their own in place of the one that was known."""
-        kinds = tuple(type(each) for each in read_value(known).quantities[:1])
-        for speech in self._speech[self.state.request.start :]:
-            ends = [mention.end for mention in speech.mentions(name_words(fact))]
-            spans = (
-                s for q, found in speech.quantities.items() if isinstance(q, kinds) for s in found
-            )
-            if ends and any(0 <= span.start - end <= _REACH for span in spans for end in ends[-3:]):
-                return True
-            if "@" in str(known) and any("@" in token.key for token in speech.tokens):
-                return True
-        return False
 
-    def _stance_on(self, value: object, fact: str) -> str | None:
-        """How the user last spoke of `value` in this request."""
-        wanted = read_value(value)
-        kind = type(wanted.quantities[0]) if wanted.quantities else type(None)
-        # /build is not build, and logs/* is not logs.
-        literal = normalise(str(value)) if _ROOTED_OR_GLOB.search(str(value)) else ""
-        corrected = False
-        for place in reversed(range(self.state.request.start, len(self._speech))):
-            speech = self._speech[place]
-            if isinstance(value, bool):
-                replying = fact in self.state.said[place].about
-                mentions = polar_mentions(speech, value, fact, replying=replying)
-            else:
-                mentions = speech.mentions(wanted) if literal in speech.text else []
-            correction = speech.corrected.get(kind, -1) if wanted.quantities else -1
-            if mentions:
-                last = mentions[-1]
-                return "corrected" if corrected or last.start < correction else last.stance
-            corrected = corrected or correction >= 0
-        return None
+def _after_agreeing(exchange: Exchange, argument: Argument, standing: ChoiceState) -> ChoiceState:
+    """A choice that the agent named, and the user picked or agreed to, is the user's."""
+    texts = [exchange.picked] if exchange.picked else []
+    if not texts and exchange.accepts and not exchange.options:
+        # "Your card was charged. Shall I refund it?" does not undo an earlier "by voucher".
+        texts = [exchange.asked] if standing.overrides else [exchange.asked, exchange.put]
+    for text in texts:
+        named = named_choices(text, argument.rule, argument.fact, replying=False)
+        meant = [each for each in named if each[0].stance == "meant" or exchange.picked]
+        if len({value for _, value in meant}) == 1 and as_bool(meant[0][1]) is None:
+            others = tuple(each for each in standing.ruled_out if each != meant[0][1])
+            return ChoiceState((meant[0][1],), others, overrides=True)
+        if named:
+            break
+    return standing
 
 
 def _arguments(policy: Policy, *, of_entities: bool) -> dict[str, list[Argument]]:

@@ -4,8 +4,10 @@ from askfirst._gate.decision import PROSE, Decision, Question, deny
 from askfirst._gate.entities import asking, privacy
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.questions import BadQuestion, read_questions
+from askfirst._gate.rounds import wording_of
 from askfirst._gate.state import RecordQuestion
 from askfirst._gate.user_input import facts_in
+from askfirst._language import move_of
 from askfirst._messages import Call
 from askfirst._policy import effect_of
 
@@ -26,6 +28,9 @@ def ask_tool(ledger: Ledger, call: Call) -> Decision | None:
             return _round_cap(ledger, [])
         message = f"Nothing was asked. {error} Call {call.name} again."
         return deny("bad_question", message, evidence=str(error))
+    answered = [each for each in questions if _is_answered(ledger, each)]
+    if answered and ledger.may_ask:
+        return _repeated(ledger, answered[0])
     if not ledger.may_ask:
         if not (free := [each for each in questions if isinstance(each, RecordQuestion)]):
             return _round_cap(ledger, questions)
@@ -45,15 +50,17 @@ def in_prose(ledger: Ledger, text: str, sentences: list[str]) -> tuple[Decision,
     others = [each for each in parts if not isinstance(each, RecordQuestion)]
     # "Could you help me? What is the order number?" asks for an identifier and nothing else.
     charged = not purposes or any(facts_in(ledger, each.text, by_choices=True) for each in others)
+    whole = Question(fact=PROSE, text=" ".join(sentences))
+    repeats = not purposes and move_of(text) == "question" and _is_answered(ledger, whole)
     decision = (
-        (_round_cap(ledger, others) if charged and not ledger.may_ask else None)
+        (_round_cap(ledger, [] if repeats else others) if charged and not ledger.may_ask else None)
+        or (_repeated(ledger, whole) if repeats else None)
         or privacy.leaked_candidate(ledger, text)
         or asking.leading_question(ledger, sentences, text)
         or _dead_end(ledger, parts)
         or Decision(kind="allow", text=text, evidence="the model asks")
     )
-    asked = " ".join(sentences)
-    return decision, RecordQuestion(fact=PROSE, text=asked, purposes=purposes, charged=charged)
+    return decision, RecordQuestion(fact=PROSE, text=whole.text, purposes=purposes, charged=charged)
 
 
 def whole_text(question: Question) -> str:
@@ -77,6 +84,22 @@ def _with_purposes(ledger: Ledger, question: Question) -> Question:
     )
 
 
+def _is_answered(ledger: Ledger, question: Question) -> bool:
+    """An identifier may have been mistyped, so it may be asked for again."""
+    is_about_record = isinstance(question, RecordQuestion)
+    return not is_about_record and wording_of(question) in ledger.state.request.replies
+
+
+def _repeated(ledger: Ledger, question: Question) -> Decision:
+    return deny(
+        "repeated_question",
+        f'Nothing was asked, because the user has already answered "{question.text}" with: '
+        f'"{ledger.state.request.replies[wording_of(question)]}". Go on with that answer. '
+        "If it leaves something open, ask about just that.",
+        evidence="the same question has been answered in this request",
+    )
+
+
 def _dead_end(ledger: Ledger, questions: list[Question]) -> Decision | None:
     asked = (each for each in questions if isinstance(each, RecordQuestion))
     return asking.dead_end(ledger, [purpose for each in asked for purpose in each.purposes])
@@ -88,6 +111,10 @@ def _round_cap(ledger: Ledger, stopped: list[Question]) -> Decision:
         kind="deny",
         rule="round_cap",
         message=CAP_NOTICE,
-        questions=[each for each in stopped if not any(privacy.leaks(ledger, each.text))],
+        questions=[
+            each
+            for each in stopped
+            if not _is_answered(ledger, each) and not any(privacy.leaks(ledger, each.text))
+        ],
         evidence=f"`max_rounds` is {ledger.policy.max_rounds}, and they are used up",
     )

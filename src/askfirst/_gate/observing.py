@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from askfirst._gate import preconditions, review
+from askfirst._gate import consent, preconditions, prompts, review
+from askfirst._gate.arguments import key_of
 from askfirst._gate.entities import lookup_results, privacy
 from askfirst._gate.entities.extract import UnexpectedShape, read_page
 from askfirst._gate.entities.searches import read_query
@@ -10,7 +11,7 @@ from askfirst._gate.ledger import Ledger
 from askfirst._gate.readings.updates import note_ran
 from askfirst._gate.results import has_failed, in_kind, with_note
 from askfirst._messages import Call, as_data, search
-from askfirst._policy import rules_for
+from askfirst._policy import effect_of, rules_for
 
 
 def observe(ledger: Ledger, call: Call, result: object, *, error: bool) -> Any:
@@ -24,13 +25,32 @@ def observe(ledger: Ledger, call: Call, result: object, *, error: bool) -> Any:
     except Exception as fault:  # What cannot be read resolves nothing, and meets no precondition.
         preconditions.forget(ledger, call.name)
         replacement = privacy.withheld(call.name, type(fault).__name__) if guarded else None
+    shown = result if replacement is None else in_kind(result, replacement)
+    _note_outcome(ledger, call, result, shown, error=error, guarded=guarded)
     if not state.enforce:
         return result
-    shown = result if replacement is None else in_kind(result, replacement)
     if not state.amended:
         return shown
-    picks = state.amended.pop(review.key_of(review.amend(ledger, call)[0]), None)
+    picks = state.amended.pop(key_of(review.amend(ledger, call)[0]), None)
     return with_note(shown, picks) if picks else shown
+
+
+def _note_outcome(
+    ledger: Ledger, call: Call, result: object, shown: object, *, error: bool, guarded: bool
+) -> None:
+    effect = effect_of(ledger.policy, call.name)
+    if effect != "write" and (guarded or not ledger.states_values):
+        return
+    try:
+        if error or has_failed(rules_for(ledger.policy, call.name), result):
+            return
+        data = as_data(shown)
+    except Exception:  # A write whose result cannot be read has run all the same.
+        data = None
+    if effect == "write":
+        consent.note_write(ledger, review.amend(ledger, call)[0], data)
+    else:
+        prompts.note_found(ledger, data)
 
 
 def _take_in(

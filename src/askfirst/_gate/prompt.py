@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from askfirst._gate.entities.identifiers import spoken
-from askfirst._gate.questions import either
+from askfirst._gate.questions import either, spoken
 from askfirst._language import name_words
 from askfirst._policy import ASK_TOOL, Policy
 

@@ -1,6 +1,6 @@
-"""The ask tool, and the wording of the gate's own questions."""
+"""The ask tool, and every sentence of the gate's own that a user can see."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from askfirst._gate.arguments import Argument
@@ -11,6 +11,12 @@ from askfirst._policy import ASK_TOOL
 
 MOST_QUESTIONS = MOST_OPTIONS = 4
 _MOST_LISTED = 12
+_LONGEST_VALUE = 80
+
+YES, NO = "yes", "no"
+ASSUMPTIONS = "Assumptions:"
+NOT_ASKED = "- Decided without asking: "
+NOT_ANSWERED = "- Decided without an answer: "
 
 _TEXT = {"type": "string"}
 _OPTION = {
@@ -75,6 +81,54 @@ def question_for(argument: Argument) -> Question:
     if 0 < len(choices) <= _MOST_LISTED:
         text += f" It can be {either(choices)}."
     return Question(fact=argument.fact, text=argument.rule.question or text)
+
+
+def for_identifier(noun: str, identifier: str, *, again: bool) -> str:
+    """About an identity, of which nothing may be shown."""
+    name, noun = spoken(identifier), name_words(noun)
+    if again:
+        return f"I have not found the {noun} yet. Could you check the {name} and send it again?"
+    return f"To find the right {noun} record, could you give me the {name}?"
+
+
+def which_record(noun: str, identifier: str, details: Sequence[str]) -> str:
+    text = f"Which {name_words(noun)} do you mean? Please give me the {spoken(identifier)}"
+    return text + (f", or describe it by its {either(details)}." if details else ".")
+
+
+def which_of_these(noun: str) -> str:
+    return f"Which {name_words(noun)} do you mean?"
+
+
+def is_it(noun: str, id: str) -> str:
+    return f"Do you mean {name_words(noun)} {id}?"
+
+
+def record_label(id: str, details: Iterable[object]) -> str:
+    shown = ", ".join(dict.fromkeys(each for each in map(_short, details) if each != id))
+    return f"{shown} ({id})" if shown else id
+
+
+def go_ahead(tool: str, values: Mapping[str, Sequence[object]]) -> str:
+    """`values` are those of the call, by fact."""
+    listed = (f"{spoken(fact)}: {', '.join(map(_short, each))}" for fact, each in values.items())
+    details = "; ".join(listed)
+    action = " ".join(name_words(tool.rpartition("__")[2]).split())
+    return f"Shall I go ahead with this: {action}{details and f' ({details})'}?"
+
+
+def assumed_value(fact: str, value: object) -> str:
+    shown = "the tool's default" if value is None else value
+    return f"- {name_words(fact)}: {shown}"
+
+
+def spoken(identifier: str) -> str:
+    return " ".join("ID" if word == "id" else word for word in name_words(identifier).split())
+
+
+def _short(value: object) -> str:
+    text = " ".join(str(value)[: 2 * _LONGEST_VALUE].split())
+    return text[:_LONGEST_VALUE] + "..." * (len(text) > _LONGEST_VALUE)
 
 
 def either(values: Iterable[object]) -> str:

@@ -1,18 +1,18 @@
 """Deciding one model turn's calls together."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from askfirst._gate import assumptions, handoff, rounds, rules
+from askfirst._gate import assumptions, consent, handoff, rounds, rules
+from askfirst._gate.arguments import key_of
 from askfirst._gate.decision import Decision, escalate, fail_closed
 from askfirst._gate.entities import asking, identifiers
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.model_questions import whole_text
 from askfirst._gate.readings.rules import assumed_gaps, decide
 from askfirst._gate.readings.updates import note_decision
-from askfirst._messages import Call, plain_data
+from askfirst._messages import Call
 from askfirst._policy import effect_of
 
 _REWORDED = ("bad_question", "leading_question", "leaked_candidate")
@@ -24,7 +24,8 @@ def review(ledger: Ledger, calls: Sequence[Call]) -> list[Decision]:
     # Questions open first, so that they hold the turn's writes wherever those stand.
     for place in sorted(range(len(calls)), key=lambda p: _rank(ledger, calls[p], judged[p])):
         call = calls[place]
-        decision = _judge(ledger, call, calls[:place]) if ledger.state.open else judged[place]
+        is_stale = ledger.state.open and judged[place].kind != "ask"
+        decision = _judge(ledger, call, calls[:place]) if is_stale else judged[place]
         judged[place] = _commit(ledger, decision, call, counted)
     if any(each.kind == "ask" or each.rule in _REWORDED for each in judged):
         # A question that opened nothing, since it must be reworded or is only watched, holds too.
@@ -33,6 +34,8 @@ def review(ledger: Ledger, calls: Sequence[Call]) -> list[Decision]:
                 judged[place] = _commit(ledger, rules.hold(ledger, call), call, counted)
     for place in _doubled(ledger, calls, judged):
         judged[place] = _commit(ledger, rules.doubled(calls[place]), calls[place], counted)
+    for place in consent.twice_in_turn(ledger, judged):
+        judged[place] = _commit(ledger, consent.twice(calls[place]), calls[place], counted)
     decisions = [_release(ledger, call, each) for call, each in zip(calls, judged, strict=True)]
     if not ledger.state.enforce:
         # A watching gate's questions are never put, and a logged one's reply is not waited for.
@@ -48,13 +51,6 @@ def amend(ledger: Ledger, call: Call) -> tuple[Call, dict[str, Any]]:
         if ledger.chosen(argument) == (pick,) and argument.values(args) != [pick]:
             args, changed[argument.path] = argument.with_value(args, pick), pick
     return (replace(call, args=args), changed) if args != call.args else (call, {})
-
-
-def key_of(call: Call) -> str:
-    try:
-        return f"{call.name} {json.dumps(plain_data(call.args), sort_keys=True)}"
-    except (ValueError, RecursionError):  # Circular or too deep. It is still counted.
-        return str(call.name)
 
 
 def _judge(ledger: Ledger, call: Call, running: Sequence[Call]) -> Decision:

@@ -5,7 +5,8 @@ from dataclasses import fields, replace
 
 from askfirst._gate.decision import PROSE, Question
 from askfirst._gate.questions import MOST_QUESTIONS
-from askfirst._gate.state import GateState, RecordQuestion
+from askfirst._gate.state import GateState, RecordQuestion, WriteQuestion
+from askfirst._language import keys_of
 
 
 def open_questions(
@@ -14,19 +15,30 @@ def open_questions(
     """Add questions to the open round, or start one. Those that fit are returned."""
     opened = []
     for question in questions:
-        twins = (
-            each
-            for each in state.open
-            if (each.text == question.text if by_model else each.fact == question.fact)
-        )
+        twins = (each for each in state.open if _is_twin(state, each, question, by_model=by_model))
         if twin := next(twins, None):
             if twin not in opened:
                 opened.append(twin)
         elif sum(each.fact != PROSE for each in state.open) < MOST_QUESTIONS:
             taken = {each.fact for each in state.open}
-            free = (f"q{n}" for n in range(1, MOST_QUESTIONS + 1) if f"q{n}" not in taken)
-            opened.append(_open(state, question, next(free) if by_model else question.fact))
+            numbers = range(1, MOST_QUESTIONS + 1)
+            facts = [question.fact, *(f"{question.fact}_{n}" for n in numbers[1:])]
+            facts = [f"q{n}" for n in numbers] if by_model else facts
+            opened.append(_open(state, question, next(f for f in facts if f not in taken)))
     return opened
+
+
+def _is_twin(state: GateState, opened: Question, new: Question, *, by_model: bool) -> bool:
+    if isinstance(new, WriteQuestion):
+        return state.confirms.get(opened.fact) == new.call
+    return wording_of(opened) == wording_of(new) if by_model else opened.fact == new.fact
+
+
+def wording_of(question: Question) -> str:
+    """What is the same for a question that is put again."""
+    return " | ".join(
+        " ".join(keys_of(each)) for each in [question.text, *sorted(question.options)]
+    )
 
 
 def open_prose(state: GateState, question: Question) -> Question:
@@ -37,8 +49,8 @@ def open_prose(state: GateState, question: Question) -> Question:
 
 
 def close(state: GateState) -> None:
-    state.open, state.identifying, state.charged, state.confirming = [], [], False, False
-    state.watched = []
+    state.open, state.identifying, state.charged = [], [], False
+    state.watched, state.confirms, state.prompt = [], {}, None
 
 
 def _open(state: GateState, question: Question, fact: str) -> Question:
@@ -47,7 +59,9 @@ def _open(state: GateState, question: Question, fact: str) -> Question:
         others = [each for each in state.identifying if each.fact != fact]
         state.identifying = others + [replace(each, fact=fact) for each in question.purposes]
         state.reader.asked |= {fact: question.asked} if question.asked else {}
-    if not state.charged and (not isinstance(question, RecordQuestion) or question.charged):
+    if isinstance(question, WriteQuestion):
+        state.confirms[fact] = question.call
+    elif not state.charged and (not isinstance(question, RecordQuestion) or question.charged):
         state.request.rounds, state.charged = state.request.rounds + 1, True
     state.open.append(replace(plain(question), fact=fact, round=state.request.interruptions))
     return state.open[-1]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from askfirst._gate import model_questions, preconditions
+from askfirst._gate import consent, model_questions, preconditions
 from askfirst._gate.decision import Decision, deny, escalate
 from askfirst._gate.entities import privacy
 from askfirst._gate.entities import rules as records
@@ -24,10 +24,9 @@ def handoff_requested(ledger: Ledger, _: object) -> Decision | None:
 
 
 def awaiting_answer(ledger: Ledger, call: Call) -> Decision | None:
-    waiting = ledger.state.open or ledger.state.confirming
-    return (
-        hold(ledger, call) if waiting and effect_of(ledger.policy, call.name) == "write" else None
-    )
+    if effect_of(ledger.policy, call.name) != "write":
+        return None
+    return hold(ledger, call) if ledger.state.open or consent.is_awaited(ledger, call) else None
 
 
 def hold(ledger: Ledger, call: Call) -> Decision:
@@ -170,6 +169,8 @@ def decide(ledger: Ledger, call: Call, running: Sequence[Call]) -> Decision:
     in_order: tuple[Rule, ...] = (
         handoff_requested,
         awaiting_answer,
+        consent.repeated_write,
+        consent.not_requested,
         records.repeated_lookup,
         records.known_identity,
         records.needs_lookup,
@@ -178,8 +179,10 @@ def decide(ledger: Ledger, call: Call, running: Sequence[Call]) -> Decision:
         partial(preconditions.unmet_before_call, running=running),
         look_first,
         contradicts_user,
+        partial(consent.unconfirmed_write, with_gaps=False),
         unstated_choice,
         cannot_assume,
+        consent.unconfirmed_write,
         assumed,
         model_questions.ask_tool,
     )

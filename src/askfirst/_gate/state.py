@@ -11,9 +11,9 @@ from pydantic import TypeAdapter
 from askfirst._errors import InputError
 from askfirst._gate.decision import Question
 from askfirst._gate.readings.stored import Asked, ReaderState
-from askfirst._language import Supplied, UserMessage
+from askfirst._language import Prompt, Supplied, UserMessage
 
-_FORMAT, _VERSION = "askfirst.gate", 1
+_FORMAT, _VERSION = "askfirst.gate", 2
 
 
 @dataclass(slots=True)
@@ -22,6 +22,11 @@ class Request:
 
     start: int = 0
     """The place of its first message in `GateState.said`."""
+    carried: int = 0
+    """How many earlier messages' values still count, since a proposal was left undecided."""
+    wrote: bool = False
+    replies: dict[str, str] = field(default_factory=dict)
+    """By the model's question, what the user answered since the last write."""
     rounds: int = 0
     """Those that count against the cap."""
     interruptions: int = 0
@@ -44,6 +49,8 @@ class Record:
     first_at: int | None = None
     returned_at: int = 0
     resolved_at: int = 0
+    renewed_at: int = 0
+    """When the user last agreed to a proposal that named it."""
     resolved_by: str = ""
     """The evidence, once a lookup or a yes has resolved it."""
     resolved_from: list[str] = field(default_factory=list)
@@ -96,6 +103,8 @@ class Identifying:
     entity: str
     identifier: str | None = None
     confirms: str | None = None
+    among: dict[str, str] = field(default_factory=dict)
+    """By each of the question's options, the record's id."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -106,6 +115,26 @@ class RecordQuestion(Question):
     charged: bool = False
     """It asks for a preference as well, and so counts against the cap."""
     asked: Asked | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WriteQuestion(Question):
+    """The gate's own request for a yes to one call. It does not count against the cap."""
+
+    call: str
+    """The call's `key_of`."""
+
+
+@dataclass(slots=True)
+class Write:
+    """A governed write that has succeeded."""
+
+    tool: str
+    args: dict[str, Any]
+    result: str
+    """The start of what the model was shown."""
+    at: int
+    """The count of the user's messages."""
 
 
 @dataclass(slots=True)
@@ -128,8 +157,13 @@ class GateState:
     charged: bool = False
     """The open round has been counted against the cap."""
     identifying: list[Identifying] = field(default_factory=list)
-    confirming: bool = False
-    """The agent has asked for a go-ahead, which holds writes but costs no round."""
+    confirms: dict[str, str] = field(default_factory=dict)
+    """By the fact of each open `WriteQuestion`, its call."""
+    prompt: Prompt | None = None
+    """What the agent has said since the user last spoke."""
+    items: list[list[str]] = field(default_factory=list)
+    """The names in each item that the latest read found."""
+    writes: list[Write] = field(default_factory=list)
     found: dict[str, Any] = field(default_factory=dict)
     """Facts that tools provided."""
     tried: list[str] = field(default_factory=list)
@@ -159,14 +193,28 @@ def dump(state: GateState) -> str:
     )
 
 
+def _from_version_1(state: Mapping[str, Any]) -> dict[str, Any]:
+    """It kept none of the agent's words, and only the start of the latest request."""
+    start = state.get("request", {}).get("start", 0)
+    said = [{**each, "opens_request": n in (0, start)} for n, each in enumerate(state["said"])]
+    prompt = {"text": "", "move": "go_ahead"} if state.get("confirming") else None
+    return {**state, "said": said, "prompt": prompt}
+
+
+_MIGRATIONS = (_from_version_1,)
+
+
 def load(saved: str | bytes | Mapping[str, Any]) -> GateState:
     try:
         data = saved if isinstance(saved, Mapping) else json.loads(saved)
         if data["format"] != _FORMAT:
             raise ValueError(data["format"])
         if data["version"] <= _VERSION:
-            return _adapter().validate_python(data["state"])
-    except (ValueError, KeyError, TypeError, RecursionError):
+            state = data["state"]
+            for migrate in _MIGRATIONS[data["version"] - 1 :]:
+                state = migrate(state)
+            return _adapter().validate_python(state)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         # The cause would quote the user's words.
         raise InputError("This is not a saved gate. Pass what `Gate.save` returned.") from None
     raise InputError(

@@ -2,16 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 
-from askfirst._gate.decision import PROSE, Question
+from askfirst._gate import assumptions, prompts
+from askfirst._gate.decision import CONFIRM, PROSE, Question
 from askfirst._gate.entities import replies as record_replies
 from askfirst._gate.ledger import Ledger
+from askfirst._gate.questions import MOST_QUESTIONS
 from askfirst._gate.readings.updates import take_replies
 from askfirst._gate.rounds import close as close_round
+from askfirst._gate.rounds import wording_of
 from askfirst._gate.state import Identifying, Request
 from askfirst._language import (
+    Exchange,
     ParsedMessage,
-    RecordMentions,
     UserMessage,
+    declines,
     leaving_choice,
     name_words,
     named_choices,
@@ -19,44 +23,70 @@ from askfirst._language import (
     wants_person,
 )
 
+_NUMBERED = {f"q{number}" for number in range(1, MOST_QUESTIONS + 1)}
+_LONGEST_REPLY = 300
+
 
 def take_in(ledger: Ledger, replies: Sequence[tuple[str, Sequence[Question]]]) -> None:
     """Record one turn of the user's: each text, with the questions that it replies to."""
     state = ledger.state
+    turn = [(text, asked, prompts.behind(state, asked)) for text, asked in replies]
     take_replies(ledger, replies)
-    accepts = (
-        RecordMentions(UserMessage(text), ParsedMessage(text)).says_yes for text, _ in replies
-    )
-    if state.request.offered and any(accepts):
-        state.request.answered = state.request.offered = False
+    if prompts.waits(state.prompt) and all(each is not state.prompt for *_, each in turn):
+        turn.insert(0, ("", [], state.prompt))  # The replies to the rest are no reply to it.
+    opens = not state.said
     if state.request.answered:
-        state.request = Request(start=len(state.said))
+        opens = _begin_request(ledger, [UserMessage(text, prompt=put) for text, _, put in turn])
     purposes, named = state.identifying, record_replies.offered(ledger)
     replied = {question.fact for _, questions in replies for question in questions}
     skipped = [each for each in state.open if each.fact not in replied]
+    turn += [
+        ("", [each], put) for each in skipped if prompts.waits(put := prompts.behind(state, [each]))
+    ]
     close_round(state)
     state.denials = {}
-    for text, questions in replies:
-        _take_reply(ledger, text, questions, purposes, named)
+    for text, questions, prompt in turn:
+        said = UserMessage(text, offered=named, prompt=prompt, opens_request=opens)
+        _take_reply(ledger, said, questions, purposes)
+        opens = False
     for question in skipped:  # Leaving a question out is an empty reply to it.
         record_replies.take_silence(ledger, [p for p in purposes if p.fact == question.fact])
 
 
+def _begin_request(ledger: Ledger, said: list[UserMessage]) -> bool:
+    """Start a new request, unless the user takes up an offer with which the last one ended."""
+    state, last = ledger.state, ledger.state.request
+    exchanges = [ledger.read(each) for each in said]
+    if last.offered and any(each.remark.says_yes or each.agrees for each in exchanges):
+        last.answered = last.offered = False
+        return False
+    undecided = any(
+        each.proposes and not each.agrees and each.changes for each in ledger.dialogue[-1:]
+    )
+    goes_on = any(
+        each.pick is not None or (each.proposes and (each.accepts or each.new_details))
+        for each in exchanges
+    )
+    carried = len(ledger.topic) if (undecided or goes_on) and not last.wrote else 0
+    state.request = Request(start=len(state.said), carried=carried)
+    return True
+
+
 def _take_reply(
-    ledger: Ledger,
-    text: str,
-    questions: Sequence[Question],
-    purposes: list[Identifying],
-    named: dict[str, list[str]],
+    ledger: Ledger, said: UserMessage, questions: Sequence[Question], purposes: list[Identifying]
 ) -> None:
     request = ledger.state.request
-    if len(questions) == 1 and questions[0].options:
-        text = " and ".join(pointed_at(ParsedMessage(text), questions[0].options)) or text
-    about = [fact for question in questions for fact in _facts_of(ledger, question)]
     asked = [each for each in purposes if any(each.fact == q.fact for q in questions)]
-    speech = ledger.add(UserMessage(text, about, record_replies.entities_of(ledger, asked), named))
-    to_agent = all(each.fact == PROSE for each in questions) and not about
+    text = said.text = _spelt_out(ledger, said, questions, asked)
+    about = said.about = [fact for question in questions for fact in _facts_of(ledger, question)]
+    said.identifies = record_replies.entities_of(ledger, asked)
+    exchange = ledger.add(said)
+    speech = exchange.speech
+    to_agent = all(_is_models(each) for each in questions) and not about
     record_replies.take_reply(ledger, asked, to_agent=to_agent)
+    for question in questions:
+        if _is_models(question) and all(each.fact != question.fact for each in asked):
+            _note_reply(request, question, exchange, alone=len(questions) == 1)
 
     picked = any(text == option for question in questions for option in question.options)
     ledger.state.wants_person |= wants_person(speech) and not (picked and about)
@@ -66,6 +96,39 @@ def _take_reply(
         left = facts or about or (everything if questions or not remark else [])
         request.left_to_agent = list(dict.fromkeys([*request.left_to_agent, *left]))
     request.picks = _picks(ledger, request.picks, {question.fact for question in questions})
+
+
+def _spelt_out(
+    ledger: Ledger, said: UserMessage, questions: Sequence[Question], asked: list[Identifying]
+) -> str:
+    """A reply such as "2" as the option that it stands for, and a record's option as its id."""
+    among = {label: id for each in asked for label, id in each.among.items()}
+    if len(questions) != 1 or not questions[0].options:
+        return said.text
+    options = questions[0].options
+    names = [among.get(each, each) for each in options]
+    picks = [said.text] if said.text in options else pointed_at(ParsedMessage(said.text), names)
+    if among and not picks:
+        exchange = ledger.read(said)
+        is_all_it_says = exchange.pick is not None and not exchange.acts.all[1:]
+        picks = [options[exchange.pick or 0]] if is_all_it_says and not exchange.new_details else []
+    if among and len(picks) > 1:
+        return said.text
+    return " and ".join(among.get(each, each) for each in picks) or said.text
+
+
+def _is_models(question: Question) -> bool:
+    return question.fact == PROSE or question.fact in _NUMBERED
+
+
+def _note_reply(request: Request, question: Question, reply: Exchange, *, alone: bool) -> None:
+    if not reply.speech.tokens and not reply.said.text.strip():
+        assumptions.note_unanswered(request, question.text)
+        return
+    assumptions.note_answered(request, question.text)
+    is_answer = reply.pick is not None or not (declines(reply.speech) or reply.acts.of("inquiry"))
+    if alone and is_answer:
+        request.replies[wording_of(question)] = reply.said.text[:_LONGEST_REPLY]
 
 
 def _picks(ledger: Ledger, earlier: Mapping[str, object], asked: set[str]) -> dict[str, object]:
@@ -82,6 +145,8 @@ def _facts_of(ledger: Ledger, question: Question) -> list[str]:
     """The policy's facts that a question is about, whether the gate or the model asked it."""
     if any(each.fact == question.fact for each in ledger.every_argument):
         return [question.fact]
+    if question.fact.startswith(CONFIRM):
+        return []
     return facts_in(ledger, ", ".join([question.text, *question.options]), by_choices=True)
 
 

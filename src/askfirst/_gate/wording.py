@@ -28,6 +28,9 @@ WORDING = {
     "repeated_write": Wording(
         "This has been done already", "{tool} ran again with no new request for it"
     ),
+    "unconfirmed_write": Wording(
+        "The user has not said yes", "{tool} ran though the user had not said yes to it"
+    ),
     "unmet_precondition": Wording(
         "A check must come first", "{tool} went ahead without passing a check that it needs"
     ),
@@ -68,6 +71,9 @@ WORDING = {
     ),
     "round_cap": Wording(
         "The agent has asked enough", "The agent asked again with its rounds of questions used up"
+    ),
+    "repeated_question": Wording(
+        "The user has answered this already", "The agent asked again what the user had answered"
     ),
     "bad_question": Wording(
         "The question is malformed",

@@ -1,6 +1,6 @@
 """All reading of text."""
 
-from askfirst._language.agent import TurnKind, makes_offer, questions_in, turn_kind
+from askfirst._language.agent import TurnKind, move_of, questions_in, turn_kind
 from askfirst._language.agent.question_forms import (
     after_which,
     is_open_question,
@@ -10,8 +10,24 @@ from askfirst._language.agent.question_forms import (
 from askfirst._language.english import listed
 from askfirst._language.english.quantities import MONTHS, WEEKDAYS
 from askfirst._language.english.user import ALTERNATIVE, EMPTY, GREETINGS
+from askfirst._language.exchange import (
+    Exchange,
+    action_words,
+    move_with,
+    reads_back,
+    says_again,
+    says_other,
+    stems_in,
+)
+from askfirst._language.stated import (
+    answers_otherwise,
+    gives_another,
+    is_completed,
+    is_taken_up,
+    stance_on,
+)
 from askfirst._language.text.dates import dates_and_times, day_of_year
-from askfirst._language.text.inflection import plural, singular, singulars_and_plurals
+from askfirst._language.text.inflection import plural, singular, singulars_and_plurals, stem
 from askfirst._language.text.numbers import as_number
 from askfirst._language.text.tokens import (
     Phrases,
@@ -21,6 +37,7 @@ from askfirst._language.text.tokens import (
     normalise,
 )
 from askfirst._language.text.values import Value, read_value, same
+from askfirst._language.user.acts import Act, Acts
 from askfirst._language.user.choices import (
     ChoiceState,
     as_bool,
@@ -36,6 +53,7 @@ from askfirst._language.user.id_mentions import (
     digits_of,
     has_digit,
     is_mentioned,
+    names_another_id,
 )
 from askfirst._language.user.identifiers import (
     Supplied,
@@ -55,7 +73,7 @@ from askfirst._language.user.intents import (
 )
 from askfirst._language.user.message import Mention, ParsedMessage, negated_in
 from askfirst._language.user.readings import holds, is_one_of, names_value, plain_answer
-from askfirst._language.user.record_mentions import RecordMentions, UserMessage
+from askfirst._language.user.record_mentions import Move, Prompt, RecordMentions, UserMessage
 from askfirst._language.user.sets import Nouns
 from askfirst._language.user.terms import Phrase
 
@@ -66,22 +84,29 @@ __all__ = [
     "GREETINGS",
     "MONTHS",
     "WEEKDAYS",
+    "Act",
+    "Acts",
     "ChoiceState",
     "Cues",
     "Descriptions",
+    "Exchange",
     "Mention",
     "MentionLog",
+    "Move",
     "Nouns",
     "ParsedMessage",
     "Phrase",
     "Phrases",
+    "Prompt",
     "RecordMentions",
     "Supplied",
     "Token",
     "TurnKind",
     "UserMessage",
     "Value",
+    "action_words",
     "after_which",
+    "answers_otherwise",
     "as_bool",
     "as_number",
     "as_typed",
@@ -91,22 +116,27 @@ __all__ = [
     "day_of_year",
     "declines",
     "digits_of",
+    "gives_another",
     "hands_over",
     "has_digit",
     "holds",
+    "is_completed",
     "is_mentioned",
     "is_named",
     "is_one_of",
     "is_open_question",
+    "is_taken_up",
     "keys_of",
     "kind_of",
     "leaving_choice",
     "listed",
     "lists_alternatives",
-    "makes_offer",
+    "move_of",
+    "move_with",
     "name_words",
     "named_choices",
     "names_an_id",
+    "names_another_id",
     "names_value",
     "negated_in",
     "normalise",
@@ -116,9 +146,15 @@ __all__ = [
     "polar_mentions",
     "questions_in",
     "read_value",
+    "reads_back",
     "same",
+    "says_again",
+    "says_other",
     "singular",
     "singulars_and_plurals",
+    "stance_on",
+    "stem",
+    "stems_in",
     "supplied_in",
     "turn_kind",
     "wants_person",

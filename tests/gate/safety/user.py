@@ -129,6 +129,11 @@ class User:
         if question.fact in ("email", "phone"):
             self.truth.give(question.fact, value := getattr(self.shop.me, question.fact))
             return value
+        if own := [each for each in question.options if each.endswith(f"({self.target.order_id})")]:
+            self._wish(rng, self.target, "id")
+            self.truth.confirmed[self.target] = self.truth.now
+            if rng.random() < 0.5:
+                return own[0]
         bare = question.fact == "order_id" and rng.random() < 0.5
         text = self._wish(rng, self.target, "id")
         return text.removeprefix("order ") if bare else f"It's {text}."

@@ -1,10 +1,11 @@
 """The model's own questions about records: those that identify one, and those that lead."""
 
 from askfirst._gate.decision import Decision, deny
-from askfirst._gate.entities.identifiers import next_identifier, spoken, waiting_for_lookup
+from askfirst._gate.entities.identifiers import next_identifier, waiting_for_lookup
 from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.entities.rules import no_path_left
 from askfirst._gate.ledger import Ledger
+from askfirst._gate.questions import spoken
 from askfirst._gate.state import Identifying
 from askfirst._language import (
     Descriptions,

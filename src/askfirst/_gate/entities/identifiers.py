@@ -1,10 +1,12 @@
 """Which identifier to ask for next, and what became of those that were asked for."""
 
+from itertools import islice
+
+from askfirst._gate import questions
 from askfirst._gate.entities.extract import Page, field_values
 from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.entities.searches import Query
 from askfirst._gate.ledger import Ledger
-from askfirst._gate.questions import either
 from askfirst._gate.state import Identifying, RecordQuestion
 from askfirst._language import (
     DATE_IN_FIGURES,
@@ -16,7 +18,9 @@ from askfirst._language import (
     name_words,
     same,
 )
-from askfirst._messages import leaves
+from askfirst._messages import leaves, search
+
+_MOST_DETAILS = 6
 
 
 def next_identifier(book: EntityResolver) -> str | None:
@@ -42,30 +46,38 @@ def _is_shared(book: EntityResolver, identifier: str) -> bool:
     return bool(values[0]) and all(each == values[0] for each in values)
 
 
-def spoken(identifier: str) -> str:
-    return " ".join("ID" if word == "id" else word for word in name_words(identifier).split())
-
-
 def question_for(book: EntityResolver, identifier: str) -> RecordQuestion:
-    """It has no options, since they would show the candidates."""
-    name, noun = spoken(identifier), name_words(book.name)
-    if book.search.asked.get(identifier):
-        text = f"I have not found the {noun} yet. Could you check the {name} and send it again?"
-    elif book.is_identity:
-        text = f"To find the right {noun} record, could you give me the {name}?"
+    """It has no options, since they might show somebody else's records."""
+    again = bool(book.search.asked.get(identifier))
+    if again or book.is_identity:
+        text = questions.for_identifier(book.name, identifier, again=again)
     else:
-        text = f"Which {noun} do you mean? Please give me the {name}"
-        details = details_of(book)
-        text += f", or describe it by its {either(details)}." if details else "."
+        text = questions.which_record(book.name, identifier, details_of(book))
     purpose = Identifying(identifier, book.name, identifier)
     return RecordQuestion(fact=identifier, text=text, purposes=[purpose])
+
+
+def choice_among(book: EntityResolver, identifier: str, ids: list[str]) -> RecordQuestion:
+    among = {label_of(book, id): id for id in ids}
+    return RecordQuestion(
+        fact=identifier,
+        text=questions.which_of_these(book.name),
+        options=list(among),
+        purposes=[Identifying(identifier, book.name, identifier, among=among)],
+    )
+
+
+def label_of(book: EntityResolver, id: str) -> str:
+    fields = book.search.records[id].fields if id in book.search.records else {}
+    details = leaves([search(path, fields) for path in book.entity.match_on])
+    return questions.record_label(id, islice(details, _MOST_DETAILS))
 
 
 def confirmation_of(book: EntityResolver, fact: str, id: str) -> RecordQuestion:
     return RecordQuestion(
         fact=fact,
-        text=f"Do you mean {name_words(book.name)} {id}?",
-        options=["yes", "no"],
+        text=questions.is_it(book.name, id),
+        options=[questions.YES, questions.NO],
         purposes=[Identifying(fact, book.name, confirms=id)],
     )
 

@@ -7,9 +7,10 @@ from typing import Any
 
 from askfirst._gate.decision import Decision, deny
 from askfirst._gate.entities.extract import Page, field_values, id_text
-from askfirst._gate.entities.identifiers import next_identifier, spoken
+from askfirst._gate.entities.identifiers import next_identifier
 from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.ledger import Ledger
+from askfirst._gate.questions import spoken
 from askfirst._language import ParsedMessage, digits_of, has_digit, keys_of, name_words, read_value
 from askfirst._messages import Call, as_text, leaves, plain_data, search
 from askfirst._policy import Finds

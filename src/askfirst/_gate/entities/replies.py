@@ -17,6 +17,7 @@ from askfirst._language import (
 )
 
 _MOST_SUPPLIED = 20
+_PICKED = "the user picked it from those that were put to them"
 _SAID_YES = "the agent named it and no other, and the user said yes"
 
 
@@ -57,9 +58,10 @@ def take_reply(ledger: Ledger, asked: Sequence[Identifying], *, to_agent: bool) 
     remark, state = ledger.remarks[-1], ledger.state
     known = [each for book in ledger.books.values() for each in book.identifiers]
     wanted = [each.identifier for each in asked if each.identifier]
-    given = supplied_in(remark, known, wanted)
+    picked = _take_picks(ledger, asked)
+    given = [] if picked else supplied_in(remark, known, wanted)
     refuses = bool(wanted) and (declines(remark.speech) or (remark.says_no and not given))
-    given = given or ([] if refuses or not wanted else whole_reply(remark, wanted))
+    given = given or ([] if refuses or picked or not wanted else whole_reply(remark, wanted))
     kept = [each for each in state.supplied if each not in given and _stands(ledger, each)]
     state.supplied = [*kept, *given][-_MOST_SUPPLIED:]
     for each in asked:
@@ -67,11 +69,64 @@ def take_reply(ledger: Ledger, asked: Sequence[Identifying], *, to_agent: bool) 
         if book and each.confirms:
             _confirm(ledger, book, each.confirms, remark)
         elif book and each.identifier:
-            answered = any(one.identifier == each.identifier for one in given)
+            answered = picked or any(one.identifier == each.identifier for one in given)
             _count_try(ledger, book, each.identifier, answered=answered, refuses=refuses)
     for book in ledger.books.values() if to_agent else ():
-        if book.entity.confirm and len(book.search.named) == 1 and not wanted:
-            _confirm(ledger, book, book.search.named[0], remark, asked_by_gate=False)
+        if not book.is_identity and not wanted:
+            _take_agreement(ledger, book)
+
+
+def _take_agreement(ledger: Ledger, book: EntityResolver) -> None:
+    exchange = ledger.dialogue[-1]
+    for id in book.named_in(exchange.put) if exchange.accepts else ():
+        book.search.records[id].renewed_at = len(ledger.remarks)
+    if not book.entity.confirm or exchange.pick is not None:
+        return
+    # What the agent has just described comes before an id that it named some turns ago.
+    if book.search.named_at < len(ledger.remarks) - 1 and book.named_in(exchange.put):
+        takes_up = exchange.prompt.move == "statement" and exchange.acts.agrees
+        if (exchange.accepts or takes_up) and not exchange.options:
+            id = book.sole_in(exchange.asked) or book.sole_in(exchange.put)
+            if id and id in (book.named_in(exchange.meant()) or {id}):
+                _resolve(ledger, book, id, _SAID_YES)
+    elif len(book.search.named) == 1:
+        _confirm(ledger, book, book.search.named[0], exchange.remark, asked_by_gate=False)
+
+
+def _take_picks(ledger: Ledger, asked: Sequence[Identifying]) -> bool:
+    """Resolve the record that the user has picked from those put to them. Never an identity."""
+    exchange, picked = ledger.dialogue[-1], False
+    among = {each.entity: each.among for each in asked if each.among}
+    for book in ledger.books.values():
+        if book.is_identity:
+            continue
+        if book.name in among:
+            ids = among[book.name]
+            id = ids.get(exchange.picked.written) if exchange.picked else None
+            id = exchange.said.text if exchange.said.text in ids.values() else id
+        else:
+            id = book.sole_in(exchange.picked) if exchange.picked else _the_other(ledger, book)
+        if id:
+            _resolve(ledger, book, id, _PICKED)
+        picked = picked or (bool(id) and not exchange.acts.all[1:])
+    return picked
+
+
+def _the_other(ledger: Ledger, book: EntityResolver) -> str | None:
+    """ "No, the other one", after the agent has put one of two to the user."""
+    exchange = ledger.dialogue[-1]
+    if not exchange.proposes or not exchange.wants_the_other:
+        return None
+    wrong = book.sole_in(exchange.asked) or book.sole_in(exchange.put)
+    pairs = (book.shortlist(wrong), book.named_in(exchange.put))
+    pair = next((each for each in pairs if wrong in each and len(each) == 2), ())
+    other = next((each for each in pair if each != wrong), None)
+    return other if other in (book.named_in(exchange.meant()) or pair) else None
+
+
+def _resolve(ledger: Ledger, book: EntityResolver, id: str, evidence: str) -> None:
+    record = book.record(id)
+    record.resolved_at, record.resolved_by = len(ledger.remarks), evidence
 
 
 def _stands(ledger: Ledger, supplied: Supplied) -> bool:
@@ -105,9 +160,10 @@ def _confirm(
     asked_by_gate: bool = True,
 ) -> None:
     others = [each for each in book.ids_in(remark.speech) if each != id]
-    if remark.says_yes and not others:
-        record = book.record(id)
-        record.resolved_at, record.resolved_by = len(ledger.remarks), _SAID_YES
+    exchange = ledger.dialogue[-1]
+    agrees = exchange.agrees and not exchange.wants_the_other and id in book.ids_in(exchange.put)
+    if (remark.says_yes or agrees) and not others:
+        _resolve(ledger, book, id, _SAID_YES)
     elif asked_by_gate or remark.says_no or others:
         book.search.unconfirmed = list(dict.fromkeys([*book.search.unconfirmed, id]))
         book.search.named = []

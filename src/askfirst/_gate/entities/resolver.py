@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, Literal
 
 from askfirst._gate.entities.extract import id_text
+from askfirst._gate.questions import MOST_OPTIONS
 from askfirst._gate.state import GateState, Lookup, Record, Search
 from askfirst._language import (
+    Acts,
     Cues,
     Descriptions,
     MentionLog,
@@ -19,6 +21,7 @@ from askfirst._language import (
     is_mentioned,
     keys_of,
     name_words,
+    names_another_id,
     singulars_and_plurals,
 )
 from askfirst._messages import leaves
@@ -95,6 +98,39 @@ class EntityResolver:
         remark = RecordMentions(UserMessage(speech.text), speech)
         return [id for id in ids if is_mentioned(remark, id, self.cues)]
 
+    def named_in(self, speech: ParsedMessage) -> set[str]:
+        """The records that a text names by their ids, or else those that it may describe."""
+        return {*self.ids_in(speech)} or {id for each in self._fits(speech) for id in each}
+
+    def side_of(self, ids: set[str], speech: ParsedMessage) -> Literal["own", "other"] | None:
+        """Whether a text speaks of one of these records, or only of others."""
+        remark = RecordMentions(UserMessage(speech.text), speech)
+        if any(is_mentioned(remark, id, self.cues) for id in ids):
+            return "own"
+        if named := self.named_in(speech):
+            return "other" if named.isdisjoint(ids) else "own"
+        return "other" if any(names_another_id(remark, id, self.cues) for id in ids) else None
+
+    def sole_in(self, speech: ParsedMessage) -> str | None:
+        """The record that a text names, or that fits all it says, if there is just one."""
+        ids = {*self.ids_in(speech)}
+        if not ids and (fits := self._fits(speech)):
+            ids = set.intersection(*fits)
+        return next(iter(ids)) if len(ids) == 1 else None
+
+    def _fits(self, speech: ParsedMessage) -> list[set[str]]:
+        phrases = self.descriptions.terms.phrases(speech) if self.entity.match_on else []
+        return [each.fits for each in phrases if each.fits]
+
+    def shortlist(self, guess: str | None = None) -> list[str]:
+        """The records of a lookup that counts. Of a long list, those that fit the user's words."""
+        lookups = [e for e in self.search.lookups.values() if e.count > 1 and self.counts(e)]
+        ids = next((e.ids for e in reversed(lookups) if guess in e.ids), None)
+        ids = ids or (lookups[-1].ids if lookups else [])
+        if len(ids) <= MOST_OPTIONS:
+            return ids
+        return [id for id in ids if id in self.descriptions.last_described]
+
     def typed_at(self, id: str) -> int | None:
         place = self._remarks.history(id, self.cues).since
         if place is None:
@@ -112,6 +148,8 @@ class EntityResolver:
             return False
         last = len(self._remarks) - 1
         typed = self._remarks.history(id, self.cues).last == last
+        if id in self.search.records and self.search.records[id].resolved_at > last:
+            return True
         return typed or (
             bool(self.entity.match_on) and self.descriptions.described_at.get(id) == last
         )
@@ -132,9 +170,35 @@ class EntityResolver:
             return None
         self._resolving.add(id)
         try:
-            return self._evidence(id, for_write)
+            evidence = self._evidence(id, for_write)
+            is_target = evidence and for_write and not self.is_identity and evidence != IN_CONTEXT
+            return None if is_target and self._is_left_behind(id) else evidence
         finally:
             self._resolving.discard(id)
+
+    def _is_left_behind(self, id: str) -> bool:
+        """Whether its request is finished, and a later one names another record."""
+        if (last := self._last_named(id)) < 0 or last >= self._state.request.start:
+            return False
+        later = range(last + 1, len(self._remarks))
+        start = next((p for p in later if self._remarks[p].said.opens_request), len(self._remarks))
+        wrote = any(each.at > last for each in self._state.writes[-1:])
+        if not wrote and not any(Acts(each).of("request") for each in self._remarks[start:]):
+            return False
+        others = (each for each in self.search.records if each != id)
+        return any(self._last_named(each, typed=False) >= start for each in others) or any(
+            names_another_id(remark, id, self.cues) for remark in self._remarks[start:]
+        )
+
+    def _last_named(self, id: str, *, typed: bool = True) -> int:
+        """The place of the user's latest message to speak of a record, or to lead to it alone."""
+        places = [self._remarks.history(id, self.cues).last if typed else -1]
+        if record := self.search.records.get(id):
+            places += [record.resolved_at - 1, record.renewed_at - 1]
+            places += [self.search.lookups[key].at - 1 for key in record.alone_in]
+            if self.entity.match_on:
+                places.append(self.descriptions.described_at.get(id, -1))
+        return max(places)
 
     def _evidence(self, id: str, for_write: bool) -> str | None:
         record = self.search.records.get(id)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from askfirst._gate.decision import Decision, Question, deny, escalate
-from askfirst._gate.entities import identifiers
+from askfirst._gate.entities import identifiers, privacy
 from askfirst._gate.entities.resolver import TYPED, EntityResolver
 from askfirst._gate.entities.searches import read_query
 from askfirst._gate.ledger import Ledger
-from askfirst._gate.questions import either
+from askfirst._gate.questions import MOST_OPTIONS, either
 from askfirst._language import Supplied, as_typed, name_words, same
 from askfirst._messages import Call, leaves
 from askfirst._policy import effect_of, rules_for
@@ -83,7 +83,7 @@ def repeated_lookup(ledger: Ledger, call: Call) -> Decision | None:
                 f"{earlier.name} matched {earlier.count}, and the user has said nothing since"
             )
             return _look_up(ledger, call, target) or _ask(
-                call, [target], "repeated_lookup", evidence
+                ledger, call, [target], "repeated_lookup", evidence
             )
     return None
 
@@ -178,7 +178,7 @@ def read_the_rest(book: EntityResolver, id: str, fact: str, stopped: str) -> Dec
 
 def unresolved_target(ledger: Ledger, call: Call) -> Decision | None:
     if missing := unresolved(ledger, call):
-        return _ask(call, missing, "unresolved_target", "; ".join(map(_lack, missing)))
+        return _ask(ledger, call, missing, "unresolved_target", "; ".join(map(_lack, missing)))
     return None
 
 
@@ -200,10 +200,10 @@ def _lack(target: Target) -> str:
     return f"{target.id} was not found by a complete lookup of the user's latest details"
 
 
-def _ask(call: Call, missing: list[Target], rule: str, evidence: str) -> Decision:
+def _ask(ledger: Ledger, call: Call, missing: list[Target], rule: str, evidence: str) -> Decision:
     first, questions = missing[0], dict[str, Question]()
     for target in missing:
-        if not (question := _question(target)):
+        if not (question := _question(ledger, target)):
             if target is first:
                 return _dead_end(call, target, evidence)
         elif _is_due(target, first, question):
@@ -237,13 +237,24 @@ def _is_due(target: Target, first: Target, question: Question) -> bool:
     return question.fact not in tried and not target.book.entity.confirm
 
 
-def _question(target: Target) -> Question | None:
+def _question(ledger: Ledger, target: Target) -> Question | None:
     book, id = target.book, target.id
+    identifier = identifiers.next_identifier(book)
+    if identifier and (ids := _options(ledger, book, id)):
+        return identifiers.choice_among(book, identifier, ids)
     is_real = id in book.search.records or not book.finders
     if book.entity.confirm and id and is_real and id not in book.search.unconfirmed:
         return identifiers.confirmation_of(book, target.fact, id)
-    identifier = identifiers.next_identifier(book)
     return identifiers.question_for(book, identifier) if identifier else None
+
+
+def _options(ledger: Ledger, book: EntityResolver, guess: str | None) -> list[str]:
+    """The few records that the user may mean, in the order of the lookup."""
+    ids = book.shortlist(guess) if book.entity.match_on else []
+    if not 2 <= len(ids) <= MOST_OPTIONS or book.descriptions.blank.intersection(ids):
+        return []
+    labels = "\n".join(identifiers.label_of(book, id) for id in ids)
+    return [] if any(privacy.leaks(ledger, labels)) else ids
 
 
 def no_path_left(book: EntityResolver, evidence: str) -> Decision:

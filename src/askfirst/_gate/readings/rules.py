@@ -38,6 +38,7 @@ _OF_WORDS = (
     "contradicts_user",
     "unstated_choice",
     "cannot_assume",
+    "unconfirmed_write",
     "assumed",
 )
 """The rules that rest on what the user's words mean. The others hold whatever a reader says."""

@@ -3,23 +3,29 @@
 Each sentence that the assistant says in its own voice is judged, and the strongest kind wins.
 """
 
+import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from askfirst._language.agent import asking
 from askfirst._language.agent.refusals import refusal
 from askfirst._language.agent.sentences import Sentence, read
-from askfirst._language.english import assistant, offers
+from askfirst._language.english import assistant, dialogue, offers
+from askfirst._language.user.record_mentions import Move
 
 TurnKind = Literal["question", "confirmation", "courtesy", "refusal", "assumption", "answer"]
 
 _CUES = asking.CUES | assistant.ASSUMPTION.cues
+_READS_BACK = re.compile(dialogue.READS_BACK)
+_OPENING, _LAST = 500, 2
 
 
 class _Reading(NamedTuple):
     kind: TurnKind
     sentences: list[Sentence]
     questions: list[Sentence]
+    others: list[Sentence]
+    """Those that seek a yes or make an offer."""
 
 
 def turn_kind(text: str) -> TurnKind:
@@ -32,9 +38,27 @@ def questions_in(text: str) -> list[str]:
     return [text[each.start : each.end].strip() for each in _reading(text).questions]
 
 
-def makes_offer(text: str) -> bool:
-    """Whether a turn offers some particular thing, unlike "anything else?"."""
-    return any(each.marked and not each.says(offers.COURTESY) for each in _reading(text).sentences)
+def move_of(text: str) -> Move:
+    """What a yes in reply to a turn would mean."""
+    reading = _reading(text)
+    if reading.kind == "confirmation":
+        return "go_ahead"
+    if reading.kind == "question":
+        return "yes_or_no" if all(map(_is_polar, reading.questions)) else "question"
+    if reading.others:
+        return "offer"
+    return "read_back" if _READS_BACK.search(text[:_OPENING].lower()) else "statement"
+
+
+def asking_part(text: str) -> str:
+    """The sentences of a turn that wait for a reply, without the lists that they lead."""
+    reading = _reading(text)
+    return " ".join(each.text for each in reading.questions or reading.others)
+
+
+def _is_polar(sentence: Sentence) -> bool:
+    wants_more = (assistant.WH_QUESTION, assistant.ALTERNATIVES, assistant.REQUEST)
+    return sentence.marked and not any(map(sentence.says, wants_more))
 
 
 # The gate and its caller each ask about the same turn, one straight after the other.
@@ -60,7 +84,11 @@ def _reading(text: str) -> _Reading:
         kind = "assumption"
     else:
         kind = "courtesy" if moves else "answer"
-    return _Reading(kind, sentences, questions)
+    others = [each for move, each in moves if move == "confirmation"] or [
+        *(each for _, each in moves if each.marked and not each.says(offers.COURTESY)),
+        *(e for e in sentences[-_LAST:] if not e.marked and e.says(offers.CONDITIONAL_OFFER)),
+    ]
+    return _Reading(kind, sentences, questions, others)
 
 
 def _offers_another_way(sentence: Sentence) -> bool:

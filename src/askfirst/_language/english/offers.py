@@ -42,6 +42,13 @@ COURTESY = Wording(
         "^if": r"^if you (?:would )?(?:like|want),? i can\b",
     }
 )
+CONDITIONAL_OFFER = Wording(
+    {
+        "if": r"if you (?:would )?(?:like|want)(?:,? i can| me to)\b"
+        r"|\bi can\b.{0,80}\bif you (?:would )?(?:like|want)"
+    }
+)
+"""An offer with no question mark."""
 SUGGESTION = Wording(
     {
         "how what why": (

@@ -15,6 +15,7 @@ SCALE_SUFFIXES = {"k": 10**3, "bn": 10**9}
 UNITS = listed(
     "usd, eur, gbp, kg, g, lb, lbs, km, m, cm, mm, mb, gb, tb, ms, s, min, h, x, st, nd, rd, th"
 )
+CURRENCIES = listed("dollars, bucks, euros, pounds, usd, eur, gbp")
 NUMBER_JOINER = "and"
 PRONOUN = "one"
 BEFORE_PRONOUN = listed("the, this, that, which, no, any, each, either")
@@ -76,8 +77,11 @@ HALVES = {"am": r"a\.?m\b", "pm": r"p\.?m\b"}
 PARTS_OF_DAY = {"am": "morning", "pm": "afternoon|evening", "night": "night|tonight"}
 HOUR_TO_PART = r"(?:in the |every |this |tomorrow |at |(?=tonight))"
 PART_TO_HOUR = r" (?:at|around|about|by) "
+BEFORE_HOUR = listed("at, around, till, until")
 GREETS = "good"
 AFTER_AN_HOUR = r"for|and|or|with|on|in|at|to|please|sharp"
 """After "tonight at 8", any other word may make the 8 a house number or a count."""
 COUNTED_FROM = r"\b(?:day|week|fortnight|month|year)s? (?:from|after|before)"
 """In "a week from tomorrow", tomorrow is not the day that is meant."""
+DAY_ALONE = rf"\bthe (?P<number>\d\d?){ORDINAL}(?! (?:of|one|option|floor|time)\b)"
+"""As in "on the 14th": this month's, and next month's too once that is past."""

@@ -55,6 +55,8 @@ _IN_A_WEEK = (
     re.compile(rf"\b{words.WEEK}{words.WEEK_TO_WEEKDAY}{_WEEKDAY_NAME}\b"),
 )
 _IN_A_MONTH = re.compile(rf"{_START}(?P<number>\d\d?){words.ORDINAL}{words.MONTH}\b")
+_DAY_ALONE = re.compile(words.DAY_ALONE)
+_NAMES_MONTH = re.compile(rf"\b(?:{'|'.join(words.MONTHS)}|month)\b")
 _SPANS = [(re.compile(pattern), sign) for pattern, sign in words.SPANS]
 
 
@@ -79,6 +81,7 @@ def dates_and_times(text: str, today: date | None) -> Iterator[Found]:
                 yield match, date(int(match[3]), month, day)
     if today:
         yield from _relative(text, today)
+        yield from _days_alone(text, today, [match for match, _ in days])
         yield from _weekdays(text, today, {match.start() for match in written})
     yield from times(text)
 
@@ -110,6 +113,16 @@ def _relative(text: str, today: date) -> Iterator[Found]:
             count = 1 if match["count"] == words.ONE_OF else small_number(match["count"])
             if count is not None:
                 yield match, today + timedelta(sign * count * words.DAYS_IN[match["unit"]])
+
+
+def _days_alone(text: str, today: date, written: list[re.Match[str]]) -> Iterator[Found]:
+    """Beside the name of a month, "the 14th" may be in that one."""
+    for match in () if written or _NAMES_MONTH.search(text) else _DAY_ALONE.finditer(text):
+        day = int(match["number"])
+        for shift in range(1 + (day < today.day)):
+            year, month = divmod(today.year * 12 + today.month - 1 + shift, 12)
+            with suppress(ValueError):
+                yield match, date(year, month + 1, day)
 
 
 def _weekdays(text: str, today: date, dates_at: set[int]) -> Iterator[Found]:

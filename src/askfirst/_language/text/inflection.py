@@ -1,6 +1,9 @@
 """English nouns in the singular and the plural."""
 
 import re
+from functools import lru_cache
+
+from askfirst._language.english.dialogue import ENDINGS
 
 _HISSING = ("s", "x", "z", "ch", "sh", "o")
 _ENDINGS = (("y", "ies"), ("f", "ves"), ("fe", "ves"), ("ouse", "ice"), ("", "s"))
@@ -36,3 +39,13 @@ def singulars_and_plurals(word: str) -> set[str]:
     if word.endswith("es") and word[:-2].endswith(_HISSING):
         forms.add(word[:-2])
     return forms
+
+
+@lru_cache(maxsize=4096)
+def stem(word: str) -> str:
+    """What "cancel", "cancelled" and "cancellation" have in common."""
+    for ending in ENDINGS:
+        if word.endswith(ending) and len(word) - len(ending) > 2:
+            word = word.removesuffix(ending)
+            break
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word

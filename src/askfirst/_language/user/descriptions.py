@@ -61,6 +61,10 @@ class Descriptions:
             return "unread" if self._sets.get(id) != "in a set" and self.unread(id) else "alone"
         return self._sets.get(id)
 
+    @property
+    def last_described(self) -> set[str]:
+        return set().union(*self._last_groups)
+
     def first_to_fit(self) -> str | None:
         """The one record that the user's words single out, among those read so far."""
         fitting = [id for id in self._phrases if self._is_alone(id)]

@@ -88,6 +88,28 @@ def is_mentioned(remark: RecordMentions, id: str, cues: Cues) -> bool:
     return bool(_mentions(remark, wanted, wanted.key or id, cues))
 
 
+def names_another_id(remark: RecordMentions, id: str, cues: Cues) -> bool:
+    """Whether the user speaks of an id that a lookup has returned, or that looks like this one."""
+    key = read_value(id).key or id
+    return any(
+        token.key != key
+        and position not in remark.set_aside
+        and (
+            token.key in cues.known
+            or (_prefix(token.key) == _prefix(key) and looks_alike(token.key, key))
+        )
+        and (
+            not token.key.isdecimal()
+            or _is_id(remark, Mention(position, position + 1, "meant"), token.key, cues)
+        )
+        for position, token in enumerate(remark.tokens)
+    )
+
+
+def _prefix(key: str) -> str:
+    return key.rstrip("0123456789")
+
+
 def _mentions(remark: RecordMentions, wanted: Value, key: str, cues: Cues | None) -> list[Mention]:
     mentions = remark.speech.mentions(wanted)
     if cues and key.isdecimal():

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from typing import Literal
 
 from askfirst._language.english import records as words
 from askfirst._language.english import user
@@ -26,6 +27,21 @@ _KEEPS_THAT, _CORRECTS = Phrases(words.KEEPS_THAT), Phrases(words.CORRECTS)
 _MAYBE = Phrases(words.MAYBE)
 _REACH = 4
 
+Move = Literal["go_ahead", "offer", "read_back", "yes_or_no", "question", "statement"]
+
+
+@dataclass(slots=True)
+class Prompt:
+    """What was last put to the user, without which their reply means nothing."""
+
+    text: str
+    move: Move = "statement"
+    options: list[str] = field(default_factory=list)
+    found: list[str] = field(default_factory=list)
+    """The names in it of one item that a tool found."""
+    calls: list[str] = field(default_factory=list)
+    """The calls that the gate itself asks a yes for."""
+
 
 @dataclass(slots=True)
 class UserMessage:
@@ -36,6 +52,8 @@ class UserMessage:
     """The entities whose questions it replies to."""
     offered: dict[str, list[str]] = field(default_factory=dict)
     """By entity, the ids that the agent had just named."""
+    prompt: Prompt | None = None
+    opens_request: bool = False
 
 
 class RecordMentions:
@@ -190,14 +208,14 @@ class RecordMentions:
         tokens = self.tokens
         if not tokens or self.says_no or any(_DISAGREES.spans(tokens)):
             return False
-        agreeing = (span for span in _AGREES.spans(tokens) if not self._in_question(span.start))
-        asks = self._in_question(0) and (len(tokens) == 1 or not self._ends_clause(0))
+        agreeing = (span for span in _AGREES.spans(tokens) if not self.is_in_question(span.start))
+        asks = self.is_in_question(0) and (len(tokens) == 1 or not self._ends_clause(0))
         opens = _YES.length_at(tokens, 0) > 0 and not asks
         if tokens[0].key in words.WEAK_YES:
             opens = opens and self.core in ("", *user.YES)
         return opens or any(span.start not in self.speech.negated for span in agreeing)
 
-    def _in_question(self, position: int) -> bool:
+    def is_in_question(self, position: int) -> bool:
         return self.tokens[position].sentence in self._questions
 
     @cached_property

@@ -1,0 +1,258 @@
+"""Where the dialogue has left a write: free to run, agreed to, done, turned down or in doubt."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from askfirst._gate.ledger import Ledger
+from askfirst._gate.state import Write
+from askfirst._gate.writes import ProposedWrite, Side
+from askfirst._language import Act, Exchange, says_again, says_other, stem, stems_in
+
+Status = Literal["free", "agreed", "confirmed", "done", "refused", "unclear"]
+"""A "confirmed" write has had a yes to the gate's own question about this very call."""
+Cover = Literal["named", "implied", "likely", "separate"]
+"""How surely a proposal was about a write. A "separate" one was about something of its own."""
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    status: Status = "free"
+    why: str = ""
+    proposal: Exchange | None = None
+    is_specific: bool = True
+    """This write was spoken of. If not, it is held only for want of knowing which was meant."""
+    is_open: bool = False
+    """The user has gone on to ask for something, so a yes to the next proposal settles it."""
+    verbs: frozenset[str] = field(default_factory=frozenset)
+    """The user's own words for it."""
+
+    @property
+    def holds(self) -> bool:
+        return self.status in ("done", "refused", "unclear")
+
+
+def standing_of(ledger: Ledger, write: ProposedWrite, done: Write | None) -> Standing:
+    standing = Standing("done") if done else Standing()
+    for place in range(done.at if done else 0, len(ledger.dialogue)):
+        standing = _Step(ledger, write, place).after(standing)
+    return standing
+
+
+def is_offered(ledger: Ledger, write: ProposedWrite, offer: Exchange) -> bool:
+    """Whether a write waits for the reply to an offer that has none yet."""
+    step = _Step(ledger, write, len(ledger.dialogue), offer)
+    return step.hold_by_proposal() is not None
+
+
+class _Step:
+    """What one exchange does to one write."""
+
+    def __init__(
+        self, ledger: Ledger, write: ProposedWrite, place: int, exchange: Exchange | None = None
+    ) -> None:
+        self._write, self._now = write, exchange or ledger.dialogue[place]
+        self._dialogue, self._place = ledger.dialogue, place
+
+    @property
+    def _earlier(self) -> list[Exchange]:
+        """The request that the agent's words, or a withdrawal, refer to."""
+        start = self._place - 1
+        while start > 0 and not self._dialogue[start].said.opens_request:
+            start -= 1
+        return self._dialogue[max(start, 0) : self._place]
+
+    def after(self, before: Standing) -> Standing:
+        now, standing, start = self._now, before, 0
+        if now.said.opens_request and not before.holds:
+            standing = Standing()
+        if now.prompt.calls:
+            standing = self._after_own_question(standing)
+        elif now.proposes:
+            standing = self._after_proposal(standing)
+        elif now.interjects and now.acts.pauses and not standing.holds:
+            standing = self._after_pause(standing)
+        for act in now.withdrawals:
+            if hold := self._hold_by_withdrawal(act):
+                standing, start = hold, act.span.stop
+        if before.status == "done" and standing.holds:
+            standing = replace(before, is_open=before.is_open or standing.is_open)
+        return self._after_asking(standing, start) if standing.holds else standing
+
+    def _after_own_question(self, before: Standing) -> Standing:
+        now = self._now
+        if self._write.key not in now.prompt.calls:
+            # Who has let one such call through is not asked about each that follows it.
+            alike = any(each.startswith(f"{self._write.call.name} ") for each in now.prompt.calls)
+            is_vague = not before.is_specific and not self._write.is_governed
+            return Standing() if alike and is_vague and now.agrees else before
+        if now.agrees and not now.new_details:
+            return Standing("confirmed")
+        again = before.proposal is not None and bool(before.proposal.prompt.calls)
+        if now.acts.refuses or again or not now.speech.tokens:
+            return Standing("refused", "the user was asked, and did not say yes", now)
+        return Standing("unclear", "the reply to the gate's question was not a yes", now)
+
+    def _after_pause(self, before: Standing) -> Standing:
+        if self._write.side_of(self._now.meant()) or self._now.new_details:
+            return before
+        return (
+            self._hold("unclear", "the user broke in, and may have had second thoughts") or before
+        )
+
+    def _after_proposal(self, before: Standing) -> Standing:
+        now = self._now
+        if now.agrees or now.pick is not None:
+            return self._after_yes(before)
+        if not (hold := self.hold_by_proposal()):
+            return before
+        if self._write.carries_change(now, self._earlier):
+            return Standing("agreed")
+        return before if before.status == "refused" and hold.status == "unclear" else hold
+
+    def _after_yes(self, before: Standing) -> Standing:
+        now, write, cover = self._now, self._write, self._cover()
+        action = write.action_in(stems_in(now.put, now.put_aside))
+        if cover is None or (action == "other" and cover != "named" and not before.is_open):
+            return before
+        if not before.holds:
+            return before if cover == "separate" else Standing("agreed")
+        if before.status == "done":
+            anew = cover == "named" and not says_other(now.asked) and now.prompt.move != "read_back"
+            lifts = anew or (cover != "separate" and (before.is_open or says_again(now.put)))
+        elif now.put_aside and action != "own":  # "So I will keep it, correct?"
+            lifts = before.is_open and before.status == "unclear"
+        elif cover == "named" or before.is_open or not before.is_specific:
+            lifts = not now.is_extra or cover == "named"
+        else:
+            lifts = cover != "separate" and now.prompt.move in ("go_ahead", "offer")
+        return Standing("agreed") if lifts else before
+
+    def hold_by_proposal(self) -> Standing | None:
+        now, cover = self._now, self._cover()
+        if cover is None or (now.prompt.move == "yes_or_no" and cover != "named"):
+            return None
+        is_named = cover == "named" or self._write.side_of(now.put) == "own"
+        if now.prompt.move == "read_back" and not (
+            is_named and (now.acts.refuses or now.new_details)
+        ):
+            return None
+        if cover == "separate" and self._is_asked_for_separately():
+            return None
+        is_no = now.acts.refuses and (cover in ("named", "implied") or not self._subject())
+        why = "the agent asked for a go-ahead, and the user "
+        why += "said no" if now.acts.refuses else "did not say yes"
+        hold = self._hold("refused" if is_no else "unclear", why, is_named=is_named)
+        if hold and cover == "separate":
+            hold = replace(hold, is_specific=False)
+        return hold and replace(
+            hold, proposal=now, is_open=now.changes and not self._turns_to_rival()
+        )
+
+    def _turns_to_rival(self) -> bool:
+        """ "No, refund it" does not carry on a proposal to cancel, as "no, make it 7" does."""
+        verbs = {stem(each.verb) for each in self._now.acts.of("request", "other")}
+        counts = any(each.kind != "name" for each in self._now.new_details)
+        return self._write.action_in(verbs) == "other" and not (counts and not self._write.records)
+
+    def _cover(self) -> Cover | None:
+        """Nothing if the proposal was about another record."""
+        now, write = self._now, self._write
+        text = now.picked or now.asked
+        record = write.record_in(text) or write.record_in(now.put)
+        if record == "other":
+            return None
+        action = write.action_in(now.topic)
+        if now.is_extra:
+            is_whole = write.words <= now.topic and not write.records
+            is_own = action == "own" and (is_whole or write.record_in(text) == "own")
+            return "named" if is_own else "separate"
+        if action == "own":
+            return "named"
+        if action and (write.records or not write.values_in(text)):
+            return "separate"
+        if not now.topic or now.topic & self._verbs():
+            return "implied"
+        if now.points_back or write.side_of(text) == "own":
+            return "likely"
+        is_new = now.prompt.move == "offer" or now.names_something_new
+        return "separate" if is_new else "likely"
+
+    def _is_asked_for_separately(self) -> bool:
+        texts = [each.meant() for each in self._earlier]
+        if any(self._write.action_in(stems_in(each)) == "own" for each in texts):
+            return True
+        # A lone "Shall I make a reservation?" may be the agent's word for what the user asked.
+        is_apart = self._now.is_extra or self._now.prompt.move == "offer"
+        is_apart = is_apart or self._write.action_in(self._now.topic) == "other"
+        return is_apart and any(
+            self._write.side_of(each.meant()) == "own" and not each.only_inquires
+            for each in self._earlier
+        )
+
+    def _hold_by_withdrawal(self, act: Act) -> Standing | None:
+        now, write, verb = self._now, self._write, stem(act.verb)
+        is_own = bool(verb) and verb in write.words
+        if act.forbids and verb and not (is_own or verb in self._verbs() or verb in now.topic):
+            return None  # "Don't worry."
+        is_tool = is_own or any(verb in each for each in write.rivals.values())
+        if not act.forbids and (is_tool or write.values_in(now.only(act.span))):
+            return None  # "Drop it" asks for `drop_shift`.
+        record = write.record_in(now.only(act.span))
+        nouns = {noun for book in write.records for noun in book.cues.own}
+        objects = {stem(each) for each in act.objects if each not in nouns} - write.words
+        if record == "other" or (objects and record != "own"):
+            return None
+        before = write.side_of(now.only(range(act.span.start)))
+        is_named = is_own or "own" in (record, before)
+        if not self._place and not is_named and not act.span.start:
+            return None  # There is nothing to withdraw yet.
+        return self._hold("refused", "the user has withdrawn the request", is_named=is_named)
+
+    def _hold(self, status: Status, why: str, *, is_named: bool = False) -> Standing | None:
+        subject = self._subject()
+        if subject == "other" and not is_named:
+            return None
+        is_specific = is_named or subject == "own"
+        return Standing(status, why, is_specific=is_specific, verbs=self._verbs())
+
+    def _subject(self) -> Side:
+        """Whether the user's request was for this write, or for one on another record."""
+        texts = [each.meant() for each in self._earlier]
+        records = {self._write.record_in(each) for each in texts} - {None}
+        if records:
+            return "own" if "own" in records else "other"
+        return "own" if any(map(self._write.side_of, texts)) else None
+
+    def _verbs(self) -> frozenset[str]:
+        acts = (act for each in self._earlier for act in each.acts.of("request") if act.verb)
+        others = {word for each in self._write.rivals.values() for word in each}
+        return frozenset({stem(act.verb) for act in acts} - others)
+
+    def _after_asking(self, hold: Standing, start: int) -> Standing:
+        """The rest of the message may ask for the write anew."""
+        now, write = self._now, self._write
+        meant = now.meant(start)
+        if (record := write.record_in(meant)) == "other":
+            return hold
+        is_reply = hold.proposal is now
+        requests = [e for e in now.requests(start) if e.kind == "request" or write.is_action_of(e)]
+        if is_reply and (now.new_details or now.acts.pauses) and hold.is_specific:
+            return hold  # It asks for a change, which this call does not hold.
+        asks = any(write.is_action_of(e) or stem(e.verb) in hold.verbs for e in requests)
+        if hold.status == "done":
+            is_same = not says_other(meant) or bool(record or write.values_in(meant))
+            anew = requests and (asks or says_again(meant)) and is_same
+            return Standing() if anew else replace(hold, is_open=hold.is_open or bool(requests))
+        is_about_other = now.proposes and now.prompt.move != "read_back"
+        if asks or (not start and not is_about_other and now.acts.says_go_ahead):
+            return Standing("agreed")
+        if start and write.carries_change(now, self._earlier):
+            return Standing("agreed")  # "I changed my mind. The 13th."
+        has_own_wish = any(each.objects for each in requests) or write.side_of(meant) == "own"
+        if not has_own_wish or (is_reply and not requests):
+            return hold
+        if not is_reply and (not hold.is_specific or write.carries_change(now, self._earlier)):
+            return Standing()
+        if (is_reply and hold.is_specific) or self._turns_to_rival():
+            return hold
+        return replace(hold, status="unclear", is_open=True)

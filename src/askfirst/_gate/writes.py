@@ -1,0 +1,120 @@
+"""How a write can be spoken of: by its tool's name, by its records and by its values."""
+
+from functools import cached_property
+from typing import Literal
+
+from askfirst._gate.arguments import key_of
+from askfirst._gate.entities.resolver import EntityResolver
+from askfirst._gate.ledger import Ledger
+from askfirst._language import (
+    Act,
+    Exchange,
+    ParsedMessage,
+    Value,
+    action_words,
+    choice_for,
+    keys_of,
+    named_choices,
+    read_value,
+    stem,
+    stems_in,
+)
+from askfirst._messages import Call, leaves
+from askfirst._policy import effect_of, rules_for
+
+Side = Literal["own", "other"] | None
+
+_MOST_VALUES, _LONGEST_VALUE = 200, 2000
+
+
+class ProposedWrite:
+    def __init__(self, ledger: Ledger, call: Call) -> None:
+        self._ledger, self.call = ledger, call
+        self.is_governed = bool(rules_for(ledger.policy, call.name).args)
+
+    @cached_property
+    def key(self) -> str:
+        return key_of(self.call)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return self._words_of(self.call.name)
+
+    @cached_property
+    def rivals(self) -> dict[str, set[str]]:
+        """The words of each other write in the policy."""
+        policy = self._ledger.policy
+        others = (each for each in policy.tools if each != self.call.name)
+        return {t: self._words_of(t) for t in others if effect_of(policy, t) == "write"}
+
+    def _words_of(self, tool: str) -> set[str]:
+        books = self._ledger.books.values()
+        return action_words(tool, [noun for each in books for noun in each.cues.own])
+
+    def action_in(self, stems: set[str]) -> Side:
+        """Whose name these words fit best: this tool's, or another's."""
+        own = self.words & stems
+        best = max((len(each & stems) for each in self.rivals.values()), default=0)
+        is_shadowed = any(own < each & stems for each in self.rivals.values())
+        return "own" if own and not is_shadowed else "other" if best else None
+
+    def is_action_of(self, act: Act) -> bool:
+        stems = {stem(each) for each in (act.verb, *act.objects)}
+        return stem(act.verb) in self.words and self.action_in(stems) == "own"
+
+    @cached_property
+    def records(self) -> dict[EntityResolver, set[str]]:
+        """An identity is the same for all of a user's writes, so it tells none apart."""
+        found: dict[EntityResolver, set[str]] = {}
+        for argument in self._ledger.targets.get(self.call.name, ()):
+            if not (book := self._ledger.books[str(argument.rule.entity)]).is_identity:
+                ids = (book.known_as(e) for e in argument.values(self.call.args) if e is not None)
+                found.setdefault(book, set()).update(ids)
+        return found
+
+    def record_in(self, speech: ParsedMessage) -> Side:
+        sides = {book.side_of(ids, speech) for book, ids in self.records.items()}
+        return "other" if "other" in sides else "own" if "own" in sides else None
+
+    @cached_property
+    def values(self) -> list[Value]:
+        """Those of all its arguments, governed or not."""
+        given = list(leaves(self.call.args))[:_MOST_VALUES]
+        return [read_value(each) for each in given if len(str(each)) <= _LONGEST_VALUE]
+
+    def values_in(self, speech: ParsedMessage) -> set[object]:
+        """Those of its values that a text names, a choice by any of its aliases."""
+        parts = (Value("", "", (q,)) for each in self.values for q in each.quantities[1:])
+        days = (Value("", "", each.quantities[:1]) for each in self.values if each.quantities[1:])
+        found: set[object] = {e for e in (*self.values, *parts, *days) if speech.means(e)}
+        for argument in self._ledger.arguments.get(self.call.name, ()):
+            if argument.rule.choices:
+                given = {choice_for(argument.rule, e) for e in argument.values(self.call.args)}
+                named = named_choices(speech, argument.rule, argument.fact, replying=False)
+                found |= {c for mention, c in named if c in given and mention.stance == "meant"}
+        return found
+
+    def side_of(self, speech: ParsedMessage) -> Side:
+        """Whether a text speaks of this write, or of one like it on another record."""
+        if record := self.record_in(speech):
+            return record
+        is_own = self.action_in(stems_in(speech)) == "own" or self.values_in(speech)
+        return "own" if is_own else None
+
+    def carries_change(self, reply: Exchange, earlier: list[Exchange]) -> bool:
+        """Whether it holds a value with which the user has changed the proposal."""
+        if not reply.is_definite:
+            return False
+        new = self.values_in(reply.meant()) - self.values_in(reply.put)
+        carried = {each.kind for each in reply.new_details if each.is_in(self.values)}
+        # "No, 500" corrects "Shall I pay 400?", while "500 is a lot" only repeats the user's own.
+        if any(e.kind in carried and not e.is_in(self.values) for e in reply.put_details):
+            return True
+        if new.difference(*(self.values_in(each.speech) for each in earlier)):
+            return True
+        if self.is_governed:
+            return False
+        known = stems_in(reply.put).union(*(stems_in(each.speech) for each in earlier))
+        texts = (str(each)[:_LONGEST_VALUE].replace("/", " ") for each in leaves(self.call.args))
+        held = {stem(key) for text in texts for key in keys_of(text)} - known
+        return any(stem(word) in held for each in reply.requests() for word in each.objects)

@@ -1,0 +1,77 @@
+"""The options that an agent's turn lists, in their order."""
+
+import re
+
+from askfirst._language.english import dialogue as words
+from askfirst._language.english.layout import ABBREVIATIONS
+from askfirst._language.text.tokens import keys_of
+
+_ITEM = re.compile(
+    r"^([ \t]{0,8})(?:[-*+\u2022]|\*{0,2}\(?(?:\d{1,2}|[a-zA-Z])[.)]\*{0,2})\s+", re.M
+)
+_SENTENCE_END = re.compile(
+    "".join(rf"(?<!\b{re.escape(short)})" for short in ABBREVIATIONS) + r"[.!?](?:\s+|$)|\n"
+)
+_BRACKETS = re.compile(r"\([^()]{0,200}\)")
+_COMMA = re.compile(r", (?!\d{4}\b)")
+_MOST = 50
+_OPENERS = {*words.LEAD_INS, *words.APPROVES, *words.YES, *words.THANKS}
+
+
+def list_items(text: str) -> list[str]:
+    """The items of its outermost list, each with the lines that are indented under it."""
+    marks = list(_ITEM.finditer(text))
+    outer = [each for each in marks if len(each[1]) == len(marks[0][1])]
+    ends = [each.start() for each in outer[1:]] + [len(text)]
+    items = [text[mark.end() : end] for mark, end in zip(outer, ends, strict=False)]
+    return [re.split(r"\n+(?![ \t\n])", each)[0].strip() for each in items]
+
+
+def options_in(text: str) -> list[str]:
+    """The items of a list, or else those of the last sentence that names several things."""
+    if len(items := list_items(text)) > 1:
+        return items if len(items) <= _MOST else []
+    sentences = _SENTENCE_END.split(text)
+    for join in words.JOINS:
+        for sentence in reversed(sentences):
+            if 1 < len(options := _enumerated(sentence.rpartition(": ")[2], join)) <= _MOST:
+                return options
+    return []
+
+
+def _enumerated(sentence: str, join: str) -> list[str]:
+    masked = _BRACKETS.sub(lambda match: "~" * len(match[0]), sentence)
+    cuts = list(re.finditer(rf"[,;]? {join} |; ", masked))
+    if not cuts or (join not in cuts[-1][0] and ";" not in masked):
+        return []
+    if len(cuts) == 1:
+        last, head = masked[cuts[0].end() :], masked[: cuts[0].start()]
+        commas = list(_COMMA.finditer(head))
+        pieces = _between(head, commas)
+        lead = _lead_in(pieces, last)
+        # In "lamp, blue or lamp, white" each option has as many commas as the last.
+        step = len(_COMMA.findall(last)) + 1
+        step = step if (len(pieces) - lead) % step == 0 else len(pieces)
+        start = commas[lead - 1].end() if lead else 0
+        cuts = [*commas[lead + step - 1 :: step], *cuts]
+        return _between(sentence, cuts, start)
+    return _between(sentence, cuts)
+
+
+def _between(text: str, cuts: list[re.Match[str]], start: int = 0) -> list[str]:
+    starts, ends = [start, *(each.end() for each in cuts)], [*(e.start() for e in cuts), len(text)]
+    return [text[start:end] for start, end in zip(starts, ends, strict=True)]
+
+
+def _lead_in(pieces: list[str], last: str) -> int:
+    """How many pieces come before the first option, as "Sure" and "on Friday" may."""
+    for place, piece in reversed(list(enumerate(pieces))):
+        keys = keys_of(piece)
+        if any(key in words.SUBJECTS for key in keys):
+            return place
+        unlike = (
+            any(map(str.isdigit, last)) and not any(map(str.isdigit, piece)) and "," not in last
+        )
+        if place < len(pieces) - 1 and (unlike or " ".join(keys) in _OPENERS):
+            return place + 1
+    return 0

@@ -1,0 +1,274 @@
+"""One message of the user's, read together with what the agent had put to them."""
+
+from collections.abc import Collection, Sequence
+from datetime import date, time
+from functools import cached_property
+
+from askfirst._language.agent import asking_part, move_of
+from askfirst._language.agent.options import list_items, options_in
+from askfirst._language.english import dialogue as words
+from askfirst._language.english.records import THE_OTHER
+from askfirst._language.english.user import EMPTY
+from askfirst._language.text.inflection import stem
+from askfirst._language.text.tokens import Phrases, keys_of, name_words
+from askfirst._language.user.acts import Act, Acts
+from askfirst._language.user.details import Detail, details_in
+from askfirst._language.user.intents import declines, leaving_choice
+from askfirst._language.user.message import ParsedMessage
+from askfirst._language.user.picks import pick_in
+from askfirst._language.user.quotations import split_quotations
+from askfirst._language.user.record_mentions import Move, Prompt, RecordMentions, UserMessage
+
+_EXTRA, _ONE_OF = Phrases(words.EXTRA), Phrases(words.ONE_OF)
+_AGAIN, _THE_OTHER = Phrases(words.AGAIN), Phrases(THE_OTHER)
+_WAVERS = Phrases(words.WAVERS)
+_NO_TOPIC = {*EMPTY, *words.GOING_AHEAD, *words.NO_OBJECT}
+_ECHO_REACH = 4
+_NOTHING = Prompt("")
+_PRONOUNS = ("it", "them", "that", "this", "these", "those")
+
+
+class Exchange:
+    def __init__(self, said: UserMessage, today: date | None = None) -> None:
+        self.said, self.prompt, self._today = said, said.prompt or _NOTHING, today
+        own, self.quotations = split_quotations(said.text)
+        self.speech = ParsedMessage(own, today)
+        self.remark = RecordMentions(said, self.speech)
+        self.acts = Acts(self.remark)
+
+    def read(self, text: str) -> ParsedMessage:
+        return ParsedMessage(text, self._today)
+
+    # What the agent said.
+
+    @cached_property
+    def put(self) -> ParsedMessage:
+        return ParsedMessage(self.prompt.text, self._today)
+
+    @cached_property
+    def asked(self) -> ParsedMessage:
+        """The part of it that waits for a reply."""
+        text = self.prompt.text
+        return ParsedMessage(asking_part(text) or text[-200:], self._today)
+
+    @cached_property
+    def put_details(self) -> list[Detail]:
+        return details_in(self.put)
+
+    @cached_property
+    def topic(self) -> set[str]:
+        """The stems that say what is asked. "Shall I proceed?" has none."""
+        return {stem(each.key) for each in self.asked.tokens if each.key not in _NO_TOPIC}
+
+    @property
+    def is_extra(self) -> bool:
+        """Whether it offers something on top of what the user came for."""
+        return any(_EXTRA.spans(self.asked.tokens))
+
+    @property
+    def points_back(self) -> bool:
+        """Whether it asks about "it", or about nothing in particular, and not about "a receipt"."""
+        keys = {each.key for each in self.asked.tokens}
+        return not self.topic or (
+            not keys.isdisjoint(_PRONOUNS) and keys.isdisjoint(words.INDEFINITE)
+        )
+
+    @property
+    def names_something_new(self) -> bool:
+        return any(each.key in words.INDEFINITE for each in self.asked.tokens)
+
+    @property
+    def proposes(self) -> bool:
+        """Whether a yes would accept what it states."""
+        return self.prompt.move in ("go_ahead", "offer", "read_back", "yes_or_no")
+
+    @cached_property
+    def options(self) -> list[ParsedMessage]:
+        """What the user was given to choose from. The lines of a read-back are no options."""
+        prompt = self.prompt
+        if prompt.calls or (self.proposes and not any(_ONE_OF.spans(self.asked.tokens))):
+            listed = prompt.move == "offer" and not prompt.options
+            texts = list_items(prompt.text) if listed else []
+        elif prompt.move == "statement":
+            texts = list_items(prompt.text)
+        else:
+            texts = prompt.options or options_in(prompt.text)
+        return [ParsedMessage(each, self._today) for each in texts] if len(texts) > 1 else []
+
+    @cached_property
+    def unlabelled_items(self) -> list[ParsedMessage]:
+        """The items of a list, unless each has a label of its own, as "Date: ..." is."""
+        items = list_items(self.prompt.text)
+        labels = {each.partition(": ")[0].strip("*0123456789 ") for each in items if ": " in each}
+        return [] if len(labels) == len(items) else [ParsedMessage(i, self._today) for i in items]
+
+    # What the user made of it.
+
+    @cached_property
+    def pick(self) -> int | None:
+        if not self.prompt.text or not self.speech.text:
+            return None
+        return pick_in(self.remark, self.acts, self.options)
+
+    @property
+    def picked(self) -> ParsedMessage | None:
+        return None if self.pick is None else self.options[self.pick]
+
+    @cached_property
+    def agrees(self) -> bool:
+        """Whether the user accepts what was proposed, as it stands."""
+        if not self.proposes:
+            return False
+        if self.acts.agrees:
+            return not (self.prompt.move == "offer" and self.acts.may_decline)
+        return self._echoes
+
+    @property
+    def _echoes(self) -> bool:
+        """ "Shall I book it?" "Book it, please."."""
+        said = [each for each in self.acts.all if each.kind not in ("thanks", "yes")]
+        if len(said) != 1 or not said[0].verb or said[0].forbids or said[0].kind == "inquiry":
+            return False
+        known = {stem(each.key) for each in self.put.tokens} | set(words.THANKS)
+        adds = not known.issuperset(map(stem, said[0].objects))
+        return stem(said[0].verb) in self.topic and not adds and self.acts.is_firm(said[0])
+
+    @property
+    def accepts(self) -> bool:
+        """Whether the user agrees, even if they change something."""
+        changes = self.proposes and self.acts.opens_with_yes and bool(self.new_details)
+        return self.agrees or changes
+
+    @cached_property
+    def new_details(self) -> list[Detail]:
+        """What the reply gives that the agent had not said."""
+        theirs = self.put_details if self.prompt.text else []
+        times = [value for each in theirs for value in each.values if isinstance(value, time)]
+        unmeant = self.acts.inquiring | self.speech.negated
+        said = {(each.kind == "name", value) for each in theirs for value in each.values}
+        return [
+            each
+            for each in details_in(self.speech, times)
+            if each.span.start not in unmeant
+            and not any((each.kind == "name", value) in said for value in each.values)
+            and not (each.kind == "name" and self.put.mentions(self.words_of(each.span)))
+        ]
+
+    def words_of(self, span: range) -> str:
+        return " ".join(each.key for each in self.speech.tokens[span.start : span.stop])
+
+    @property
+    def turns_away(self) -> bool:
+        """Whether the user says no to an item, or asks for another."""
+        another = says_other(self.speech) and not self.acts.agrees
+        return another or bool(self.acts.of("no", "withdrawal", "regret"))
+
+    @property
+    def wants_the_other(self) -> bool:
+        unmeant = self.acts.inquiring | self.remark.set_aside
+        return any(each[-1] not in unmeant for each in _THE_OTHER.spans(self.speech.tokens))
+
+    @property
+    def changes(self) -> bool:
+        """Whether the reply carries the proposal on with a change, and does not just end it."""
+        goes_on = self.acts.of("request", "other")
+        last = max((each.span.stop for each in self.withdrawals), default=0)
+        return bool(self.new_details) or any(each.span.start >= last for each in goes_on)
+
+    @cached_property
+    def withdrawals(self) -> list[Act]:
+        found = self.acts.of("withdrawal")
+        if found and (self.pick is not None or any(True for _ in leaving_choice(self.speech))):
+            return []
+        if self.said.opens_request or self.acts.of("request", "yes"):
+            found = [each for each in found if each.forbids or each.verb not in words.ACTS_TOO]
+        if self.prompt.move in ("question", "yes_or_no") or self.said.about or self.said.identifies:
+            # "I'd rather not" and "skip it" then only decline to answer.
+            unwilling = ("", "skip") if declines(self.speech) else ("skip",)
+            return [each for each in found if each.verb not in unwilling]
+        if not self.acts.of("request", "yes"):
+            found = found + self.acts.of("regret")
+        return found or (self.acts.of("no") if self.interjects and not self.acts.all[1:] else [])
+
+    @property
+    def is_definite(self) -> bool:
+        """Whether the user speaks their mind, and is not still making it up."""
+        asks = self.acts.of("request", "other", "yes")
+        return not any(_WAVERS.spans(self.speech.tokens)) and all(map(self.acts.is_firm, asks))
+
+    @property
+    def only_inquires(self) -> bool:
+        return bool(self.acts.of("inquiry")) and not self.acts.of("request", "withdrawal", "yes")
+
+    @property
+    def interjects(self) -> bool:
+        """Whether the user speaks again, with nothing put to them."""
+        return self.said.prompt is None and not self.said.opens_request
+
+    def requests(self, start: int = 0) -> list[Act]:
+        """What the user asks for outright, from this position on."""
+        acts = self.acts.of("request", "withdrawal")
+        wanted = (each for each in acts if each.span.start >= start and not each.forbids)
+        return [each for each in wanted if self.acts.is_firm(each)]
+
+    def meant(self, start: int = 0) -> ParsedMessage:
+        """The message from this position on, less what it only asks about or rules out."""
+        unmeant = self.acts.inquiring | self.remark.set_aside | self.remark.doubted
+        return self.only(range(start, len(self.speech.tokens)), unmeant)
+
+    def only(self, span: range, without: Collection[int] = ()) -> ParsedMessage:
+        tokens, text = self.speech.tokens, self.speech.text
+        if len(span) == len(tokens) and not without:
+            return self.speech
+        ends = [*(each.start for each in tokens[1:]), len(text)]
+        parts = (text[tokens[p].start : ends[p]] if p not in without else ", " for p in span)
+        return ParsedMessage("".join(parts), self._today)
+
+    @cached_property
+    def put_aside(self) -> set[int]:
+        """The positions of what the agent says will not be done, or will be kept."""
+        return RecordMentions(UserMessage(self.prompt.text), self.put).set_aside
+
+
+def reads_back(text: str, dialogue: Sequence[Exchange]) -> bool:
+    """Whether a statement repeats what the user has asked for, and so invites a yes."""
+    if not dialogue or dialogue[-1].only_inquires or "?" in text:
+        return False
+    last, details = dialogue[-1], details_in(dialogue[-1].read(text))
+    if last.proposes and not last.agrees:
+        return bool(details) and last.changes
+    given = [one for each in dialogue[-_ECHO_REACH:] for one in details_in(each.speech)]
+    echoed = [each for each in details if any(each.values & one.values for one in given)]
+    return len(echoed) > 1 or any(each.kind != "name" for each in echoed)
+
+
+def says_again(speech: ParsedMessage) -> bool:
+    return any(_AGAIN.spans(speech.tokens))
+
+
+def says_other(speech: ParsedMessage) -> bool:
+    return any(each.key in words.OTHER for each in speech.tokens)
+
+
+def move_with(question: str, options: Sequence[str]) -> Move:
+    """What a yes to a question with these options would mean."""
+    move = move_of(question)
+    answers = [Exchange(UserMessage(each)).acts for each in options]
+    if options and not (any(e.opens_with_yes for e in answers) or move == "go_ahead"):
+        return "question"
+    if move in ("go_ahead", "offer"):
+        return move
+    # "Delete the builds?" opens with a verb, and so offers to do something.
+    commands = bool(keys := keys_of(question)) and keys[0] not in (*words.ASKS, *EMPTY)
+    is_polar = bool(options) or move == "yes_or_no"
+    return "question" if not is_polar else "offer" if commands else "yes_or_no"
+
+
+def action_words(tool: str, nouns: Collection[str]) -> set[str]:
+    """The stems in a tool's name that say what it does. `nouns` are what records are called."""
+    keys = keys_of(name_words(tool))
+    return {stem(key) for key in keys if key.isalpha() and key not in (*words.UNSPECIFIC, *nouns)}
+
+
+def stems_in(speech: ParsedMessage, without: Collection[int] = ()) -> set[str]:
+    return {stem(each.key) for place, each in enumerate(speech.tokens) if place not in without}

@@ -1,0 +1,4 @@
+tools:
+  add_item:
+    args: {sku: {stated: true}}
+    repeatable: true
