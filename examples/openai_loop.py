@@ -1,6 +1,8 @@
 """An async support agent on chat completions. Needs OPENAI_API_KEY, and a model's name in MODEL.
 
 python examples/openai_loop.py "Sam Patel here. The lamp has to go back."
+
+OpenAI's newest models take tools only on the Responses API. docs/loops.md has the loop for that.
 """
 
 import asyncio

@@ -6,11 +6,12 @@ from contextlib import asynccontextmanager
 
 import anthropic
 import openai
-from model_server import ModelServer, Say
+from model_server import ModelServer, Say, as_chat
 from stacks import Outcome, schema_of
 
 from askfirst.adapters.anthropic import Conversation as AnthropicConversation
 from askfirst.adapters.openai import Conversation as OpenAIConversation
+from askfirst.adapters.openai_responses import Conversation as ResponsesConversation
 
 POLICY = {
     "tools": {
@@ -138,6 +139,23 @@ class OpenAILoop(Loop):
         )
 
 
+class ResponsesLoop(Loop):
+    makers = OpenAILoop.makers
+    Conversation = ResponsesConversation
+
+    def create(self, chat):
+        tools = [
+            {"type": "function", "name": name, "parameters": schema_of(f)}
+            for name, f in self.tools.items()
+        ]
+        return self.client.responses.create(
+            model="scripted",
+            instructions=chat.system("Be brief."),
+            tools=chat.tools(tools),
+            input=chat.messages,
+        )
+
+
 @asynccontextmanager
 async def loop_agent(kind, setup, *, sync):
     """The conformance suite's agent."""
@@ -148,7 +166,7 @@ async def loop_agent(kind, setup, *, sync):
         await (asyncio.to_thread(loop.work, chat) if sync else loop.work_async(chat))
         return Outcome(chat.text, chat.handoff)
 
-    with ModelServer(setup.script, strict=True) as server:
+    with ModelServer(lambda body: setup.script(as_chat(body)), strict=True) as server:
         loop = kind(server.url, setup.tools, sync=sync)
         try:
             yield run

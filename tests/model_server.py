@@ -111,7 +111,7 @@ class _Handler(BaseHTTPRequestHandler):
         owner.requests.append(body)
         owner.paths.append(self.path)
         owner.headers.append({name.lower(): value for name, value in self.headers.items()})
-        fault = owner.strict and _fault(body["messages"])
+        fault = owner.strict and _fault(as_chat(body)["messages"])
         step = Fail(400, fault) if fault else owner.script(body)
         write = next((w for end, w in _FORMATS.items() if end in self.path), _anthropic)
         match Say(step) if isinstance(step, str) else step:
@@ -140,6 +140,27 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_: object) -> None:
         pass
+
+
+def as_chat(body: Json) -> Json:
+    """A request to the Responses API with its items as `messages`, one for each model turn."""
+    if "input" not in body:
+        return body
+    messages: list[Json] = []
+    for item in body["input"]:
+        if "output" in item:
+            result = {"tool_call_id": item["call_id"], "content": item["output"]}
+            messages.append({"role": "tool", **result})
+        elif item.get("role", "assistant") != "assistant":
+            messages.append(item)
+        else:
+            if not messages or messages[-1]["role"] != "assistant":
+                messages.append({"role": "assistant", "tool_calls": []})
+            if "call_id" in item:
+                messages[-1]["tool_calls"].append(item | {"id": item["call_id"]})
+            elif "content" in item:
+                messages[-1]["content"] = item["content"]
+    return body | {"messages": messages}
 
 
 def _fault(messages: list[Json]) -> str | None:
@@ -236,13 +257,14 @@ def _responses(say: Say, body: Json) -> Json:
         output.append(said | {"content": content})
     for id_, name, args in _calls(say, body):
         call = {"type": "function_call", "id": f"fc_{id_}", "call_id": id_, "name": name}
-        output.append(call | {"arguments": json.dumps(args)})
+        output.append(call | {"arguments": args if isinstance(args, str) else json.dumps(args)})
     return {
         "id": "resp_scripted",
         "object": "response",
         "created_at": 1,
         "model": body["model"],
-        "status": "completed",
+        "status": "incomplete" if say.cut_off else "completed",
+        "incomplete_details": {"reason": "max_output_tokens"} if say.cut_off else None,
         "output": output,
         "parallel_tool_calls": True,
         "tool_choice": "auto",

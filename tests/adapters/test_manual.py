@@ -9,7 +9,7 @@ from test_docs import examples, write_files
 
 
 def guessing(body):
-    return "It is refunded." if "Refunded." in json.dumps(body["messages"]) else turn(REFUND)
+    return "It is refunded." if "Refunded." in json.dumps(body) else turn(REFUND)
 
 
 @pytest.mark.parametrize("page", ["docs/loops.md", "docs/inbox.md"])

@@ -23,13 +23,14 @@ from askfirst._session import (
     as_policy,
 )
 from askfirst.adapters._terminal import ask_in_terminal
-from askfirst.adapters._wire import Json, Response, text_block, users_text
+from askfirst.adapters._wire import Json, Response, schema_of, users_text
 
 State = Literal["working", "answered", "deferred", "handed_over"]
 
 
 class Loop(ABC):
     _CLIENT: ClassVar[str]
+    _TEXT: ClassVar[str] = "text"
 
     def __init__(
         self,
@@ -79,7 +80,8 @@ class Loop(ABC):
         said: Any = content if isinstance(content, str) else plain_data(content)
         if known := session.introduce():
             known = f"({known})\n\n"
-            said = known + said if isinstance(said, str) else [text_block(known), *said]
+            block = {"type": self._TEXT, "text": known}
+            said = known + said if isinstance(said, str) else [block, *said]
         session.memory.messages.append({"role": "user", "content": said})
 
     def tool_use(self, response: Any) -> "Calls":
@@ -178,7 +180,7 @@ class Loop(ABC):
         """The application's tools, and `ask_tool` in place of any of its own."""
         session = self._session
         kept = [(name, tool) for name, tool in named if session.keeps(name)]
-        session.offer({name: tool for name, tool in kept if name}, _schema_of)
+        session.offer({name: tool for name, tool in kept if name}, schema_of)
         names = [name for name, _ in kept]
         self._offered = [*names, ASK_TOOL] if all(names) else None  # A toolset names none.
         return [*(tool for _, tool in kept), *[ask_tool] * session.has_ask_tool]
@@ -232,7 +234,3 @@ class Calls:
         await session.put(session.memory.turn)
         for call in self._chat._start():
             yield call
-
-
-def _schema_of(tool: Mapping[str, Any]) -> Any:
-    return tool.get("input_schema") or tool.get("function", tool).get("parameters")

@@ -8,6 +8,7 @@ from askfirst._messages import Call, plain_data
 from askfirst._session import Stop
 
 Json = dict[str, Any]
+TEXTS = ("text", "input_text", "output_text")
 
 
 class Response(NamedTuple):
@@ -35,7 +36,7 @@ def text_block(text: str) -> Json:
 
 
 def text_of(blocks: Iterable[Mapping[str, Any]], joint: str) -> str:
-    return joint.join(block["text"] for block in blocks if block.get("type") == "text")
+    return joint.join(block["text"] for block in blocks if block.get("type") in TEXTS)
 
 
 def users_text(content: object) -> str:
@@ -48,3 +49,7 @@ def users_text(content: object) -> str:
         "`hear` takes what the user said: a text that is not blank, or a list of content blocks, "
         'such as [{"type": "text", "text": "Hello"}].'
     )
+
+
+def schema_of(tool: Mapping[str, Any]) -> Any:
+    return tool.get("input_schema") or tool.get("function", tool).get("parameters")

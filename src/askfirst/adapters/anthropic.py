@@ -12,6 +12,11 @@ from askfirst.adapters._wire import Json, Response, as_json, text_block, text_of
 
 __all__ = ["Conversation"]
 
+ASK_TOOL = {
+    "name": ASK_TOOL_SPEC.name,
+    "description": ASK_TOOL_SPEC.description,
+    "input_schema": ASK_TOOL_SPEC.parameters,
+}
 _WHOLE = (None, "end_turn", "tool_use", "stop_sequence")
 _BLOCK_KEYS = {"text": "text", "image": "source", "document": "source"}
 _BLOCK_KEYS |= {"search_result": "source", "tool_reference": "tool_name"}
@@ -30,30 +35,36 @@ class Conversation(Loop):
 
     def tools(self, tools: Iterable[Mapping[str, Any]] = ()) -> list[Any]:
         """`tools=` for the client: yours, and then the ask tool."""
-        ask = ASK_TOOL_SPEC
-        ours = {"name": ask.name, "description": ask.description, "input_schema": ask.parameters}
-        return self._offer(((tool.get("name", ""), tool) for tool in tools), ours)
+        return self._offer(((tool.get("name", ""), tool) for tool in tools), ASK_TOOL)
 
     def _read(self, response: Any) -> Response:
-        data = as_json(response, "content", "client.messages.create")
-        # The API refuses a blank block, and the key that the client adds when it streams.
-        blocks = [
-            {key: value for key, value in block.items() if key != "parsed_output"}
-            for block in data["content"]
-            if block["type"] != "text" or block["text"].strip()
-        ]
-        uses = [block for block in blocks if block["type"] == "tool_use"]
-        return Response(
-            [{"role": "assistant", "content": blocks}] if blocks else [],
-            text_of(data["content"], ""),
-            [Call(use["name"], read_args(use.get("input")), id=use["id"]) for use in uses],
-            # A reason that is new to this release may be one more that says to discard the turn.
-            "whole" if data.get("stop_reason") in _WHOLE else stop_of(data["stop_reason"], "error"),
-        )
+        return read_turn(response)
 
     def _results(self, slots: Sequence[Slot], follow_up: str) -> list[Json]:
-        blocks = [*map(_tool_result, slots), *([text_block(follow_up)] if follow_up else [])]
-        return [{"role": "user", "content": blocks}] if blocks else []
+        return answer_turn(slots, follow_up)
+
+
+def read_turn(response: Any) -> Response:
+    data = as_json(response, "content", "client.messages.create")
+    # The API refuses a blank block, and the key that the client adds when it streams.
+    blocks = [
+        {key: value for key, value in block.items() if key != "parsed_output"}
+        for block in data["content"]
+        if block["type"] != "text" or block["text"].strip()
+    ]
+    uses = [block for block in blocks if block["type"] == "tool_use"]
+    return Response(
+        [{"role": "assistant", "content": blocks}] if blocks else [],
+        text_of(data["content"], ""),
+        [Call(use["name"], read_args(use.get("input")), id=use["id"]) for use in uses],
+        # A reason that is new to this release may be one more that says to discard the turn.
+        "whole" if data.get("stop_reason") in _WHOLE else stop_of(data["stop_reason"], "error"),
+    )
+
+
+def answer_turn(slots: Sequence[Slot], follow_up: str) -> list[Json]:
+    blocks = [*map(_tool_result, slots), *([text_block(follow_up)] if follow_up else [])]
+    return [{"role": "user", "content": blocks}] if blocks else []
 
 
 def _tool_result(slot: Slot) -> Json:
