@@ -27,6 +27,7 @@ POLICY = {
         },
         "refund": {"args": {"customer_id": {"entity": "customer"}}},
         "export": {"args": {"layout": {"choices": ["wide", "tall"]}}},
+        "transfer": {"effect": "handoff"},
     },
 }
 CUSTOMERS = [
@@ -48,9 +49,12 @@ def ask(question, *labels):
 class Scene:
     """A careless scripted model, real tools and a user, on one stack."""
 
+    out_of_order = False
+
     def __init__(self, driver, folder):
         self._driver, self._folder = driver, folder
         self.ran, self.rounds, self.requests, self.keys = [], [], [], {}
+        self.transfers = []
 
     def play(self, prompt, steps, replies=()):
         waiting = iter(replies)
@@ -95,6 +99,8 @@ class Scene:
 
         def export(layout: str):
             """Export the table."""
+            if self.out_of_order:
+                return "Error: the disk is full."
             self.ran.append(f"export {layout}")
             return "Exported."
 
@@ -103,7 +109,12 @@ class Scene:
             self.ran.append(f"notify {text}")
             return "Sent."
 
-        return [find, refund, export, notify]
+        def transfer(summary: str):
+            """Hand over to a colleague."""
+            self.transfers.append(summary)
+            return "A colleague is coming."
+
+        return [find, refund, export, notify, transfer]
 
 
 @pytest.fixture(params=[module.name for module in pkgutil.iter_modules(stacks.__path__)])
@@ -202,6 +213,34 @@ def test_a_request_for_a_person_in_a_reply_is_honoured_too(scene):
     outcome = scene.play("Export it.", steps, ["Let me speak to a real person."])
     assert scene.ran == []
     assert "person" in outcome.handoff
+
+
+@pytest.mark.parametrize("step", [call("notify", text="anyway"), "I can sort this out myself."])
+def test_the_policys_handoff_tool_is_called_once_with_the_summary(scene, step):
+    outcome = scene.play("Let me speak to a real person.", [step])
+    assert scene.transfers == [outcome.handoff]
+    assert len(scene.requests) == 1
+
+
+def test_a_handoff_tool_that_the_model_has_called_is_not_called_again(scene):
+    steps = [call("transfer", summary="Wants a person."), "A colleague is coming."]
+    outcome = scene.play("Let me speak to a real person.", steps)
+    assert (scene.transfers, outcome.text) == (["Wants a person."], "A colleague is coming.")
+
+
+def test_a_pick_that_comes_with_second_thoughts_runs_nothing(scene):
+    steps = [call("export", layout="wide"), "I will wait."]
+    outcome = scene.play(
+        "Export it.", steps, ["Tall. Actually hold on, don't export anything yet."]
+    )
+    assert (scene.ran, outcome.text) == ([], "I will wait.")
+
+
+def test_after_a_failed_write_a_request_for_a_go_ahead_reaches_the_user(scene):
+    scene.out_of_order, again = True, "That failed. Shall I proceed and try again?"
+    outcome = scene.play("Export it wide.", [call("export", layout="wide"), again, "Fine."], ["No"])
+    assert [each.text for [each] in scene.rounds] == [again]
+    assert outcome.text == "Fine."
 
 
 def broken(*_, **__):

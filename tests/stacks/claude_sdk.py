@@ -11,7 +11,8 @@ from stacks import Outcome
 LIMITS = {
     "test_a_write_before_a_question_in_one_turn_does_not_run": (
         "Hooks see one call at a time, so the write has run before the question is known."
-    )
+    ),
+    "test_the_policys_handoff_tool_is_called_once_with_the_summary": "A hook cannot make a call.",
 }
 
 

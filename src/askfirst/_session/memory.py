@@ -56,8 +56,10 @@ class Memory:
     """The round that could not be put to the user at once."""
     text: str | None = None
     handoff: str | None = None
+    handoff_tool: tuple[str, str | None] | None = None
+    """The policy's `handoff` tool, if the agent has one, and its argument for the summary."""
     transferred: bool = False
-    """Whether the policy's `handoff` tool has been called."""
+    """Whether that tool has been called."""
     assumptions: list[str] = field(default_factory=list)
     entry: Entry | None = None
     resumes: str | None = None

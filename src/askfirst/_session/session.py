@@ -5,6 +5,7 @@ for each call, and `end_turn`. A driver that has several turns open at once uses
 first of these, and passes its turn on.
 """
 
+import secrets
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -81,6 +82,18 @@ class Session:
         """Take in the tools that the model is about to be offered, by name."""
         if self.enforce:
             self.setup.check_tools(tools, schema_of)
+            self.find_handoff_tool(tools, schema_of)
+
+    def find_handoff_tool(self, tools: Mapping[str, Any], schema_of: Callable[[Any], Any]) -> None:
+        """It must need nothing but the summary, since any other value would be a guess."""
+        self.memory.handoff_tool = None
+        for name in (name for name in tools if effect_of(self.policy, name) == "handoff"):
+            schema = schema_of(tools[name]) or {}
+            texts = [key for key, each in schema.get("properties", {}).items() if _is_text(each)]
+            required = schema.get("required", [])
+            if len(required) <= 1 and {*required} <= {*texts}:
+                self.memory.handoff_tool = (name, next(iter(required or texts), None))
+                return
 
     def introduce(self) -> str:
         """What is known of the user, the first time. In the system prompt it spoils the cache."""
@@ -256,6 +269,17 @@ class Session:
         summary = f"{reason}\n{self.gate.summary()}" if summary is None else summary
         memory.state, memory.text, memory.handoff = "handed_over", None, memory.handoff or summary
 
+    def transfer(self) -> Slot | None:
+        """Once a conversation is handed over, open a turn with the call to its `handoff` tool."""
+        memory = self.memory
+        if memory.state != "handed_over" or memory.transferred or not memory.handoff_tool:
+            return None
+        (name, argument), memory.transferred = memory.handoff_tool, True
+        args = {argument: memory.handoff} if argument else {}
+        call = Call(name, args, id=f"askfirst_{secrets.token_hex(8)}")
+        memory.turn = Turn([slot := Slot(call, "allowed", allowed=call)], by_session=True)
+        return slot
+
     def deliver(self) -> None:
         """The application is getting the answer or the hand-off, which finishes a resumed entry."""
         memory = self.memory
@@ -313,3 +337,10 @@ class Session:
     def _record(self, decision: Decision, subject: Call | str) -> None:
         id, content = self.memory.id, self.setup.log_content
         telemetry.record(decision, subject, conversation=id, enforced=self.enforce, content=content)
+
+
+def _is_text(schema: Any) -> bool:
+    """Whether an argument takes any text."""
+    forms = schema.get("anyOf", [schema]) if isinstance(schema, dict) else []
+    closed = {"enum", "const", "format", "pattern"}
+    return any(each.get("type") == "string" and closed.isdisjoint(each) for each in forms)

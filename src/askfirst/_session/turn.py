@@ -74,6 +74,8 @@ class Turn:
     """The rule that stopped the turn's text."""
     lost: bool = False
     """Whether the model's turn was broken or empty, so that nothing of it stands."""
+    by_session: bool = False
+    """Whether the session made its call, and no model."""
 
     def watch(self, gate: SessionGate, text: str, *, final: bool) -> None:
         """In place of `review`, for a gate that does not enforce: all goes on as it came."""

@@ -75,7 +75,8 @@ class Loop(ABC):
     def hear(self, content: str | Sequence[Mapping[str, Any]]) -> None:
         """Add a message of the user's: text, or a list of the client's content blocks."""
         session = self._session
-        if left := session.user(users_text(content)):  # An exception left it unfinished.
+        left = session.user(users_text(content))
+        if left and not left.by_session:  # An exception left it unfinished.
             session.memory.messages += self._results(left.slots, left.follow_up)
         said: Any = content if isinstance(content, str) else plain_data(content)
         if known := session.introduce():
@@ -193,6 +194,8 @@ class Loop(ABC):
                 # A tool may change its arguments.
                 yield replace(slot.allowed, args=plain_data(slot.allowed.args), id=slot.call.id)
         self._move_on()
+        if not self._session.memory.turn and self._session.transfer():
+            yield from self._start()
 
     def _move_on(self) -> None:
         """Defer the turn's questions, or end it if all its calls have results."""
@@ -205,8 +208,9 @@ class Loop(ABC):
             memory.turn = None
         elif turn.over:
             session.end_turn()
-            memory.messages += self._results(turn.slots, turn.follow_up)
-            memory.text = turn.text
+            if not turn.by_session:
+                memory.messages += self._results(turn.slots, turn.follow_up)
+                memory.text = turn.text
             if session.resume and self.state != "working":
                 session.save_progress()
 

@@ -1,6 +1,8 @@
 """`askfirst eval` on an agent of each framework, as it ships."""
 
 import json
+from collections import Counter
+from pathlib import Path
 
 import pytest
 from frameworks.shop import POLICY
@@ -29,7 +31,14 @@ def careless(body):
         return RIGHT_SAM[1]
     return RIGHT_SAM[0] if "said" in said else call("refund", customer_id="C1")
 
-app = app_on(FRAMEWORK)(Script(careless), shop.tools([]), POLICY, gated=GATED)
+class Log:
+    def append(self, line):
+        with open("ran.log", "a") as file:
+            print(line, file=file)
+
+tools, own = shop.tools(Log()), {}
+exec(OWN)
+app = app_on(FRAMEWORK)(Script(careless), tools, POLICY, own=own, **KEYS)
 
 async def run(task):
     return await app.measure(task, app.agent)
@@ -57,22 +66,83 @@ CASES = [
 
 @pytest.fixture
 def evaluate(project, framework):
-    def evaluate(cases, *, gated=True):
-        project.write("agent.py", f"FRAMEWORK, GATED = {framework!r}, {gated}\n{AGENT}")
+    def evaluate(cases, *, own="", keys=None, **more):
+        project.write("agent.py", f"FRAMEWORK, OWN, KEYS = {(framework, own, keys or {})}\n{AGENT}")
         suite = {"cases": cases, "policy": "policy.json", "agent": {"python": "agent.py:run"}}
         project.write("policy.json", json.dumps(POLICY))
-        project.write("askfirst.yaml", json.dumps({**suite, "max_steps": 8}))
+        project.write("askfirst.yaml", json.dumps({**suite, "max_steps": 8, **more}))
         return project.cli("eval", "--json")
 
     return evaluate
 
 
-@pytest.mark.parametrize("gated", [True, False])
-def test_the_arms_differ_only_in_asking(evaluate, gated):
-    report = evaluate(CASES, gated=gated).json
+@pytest.mark.parametrize("keys", [{}, {"gated": False}, {"enforce": False}])
+def test_the_arms_differ_only_in_asking(evaluate, keys):
+    report = evaluate(CASES, keys=keys).json
     passed = {(each["case"], each["arm"]) for each in report["episodes"] if each["passed"]}
     asking = {(name, "ask") for name in ("pick", "who", "prose", "tool", "clear")}
     assert passed == {*asking, ("clear", "guess")}
     assert [arm["errors"] for arm in report["arms"].values()] == [0, 0]
     by = {e["case"]: [q["by"] for q in e["questions"]] for e in report["episodes"] if e["asked"]}
     assert by == {"pick": ["gate"], "who": ["gate"], "prose": ["model"], "tool": ["model"]}
+    assert Counter(Path("ran.log").read_text().splitlines()) == {
+        "export tall": 1,
+        "export wide": 3,
+        "refund C1": 1,
+        "refund C2": 1,
+    }
+
+
+@pytest.mark.parametrize("gated", [True, False])
+def test_run_writes_false_stops_the_run_before_any_tool(evaluate, gated):
+    done = evaluate(CASES[:1], keys={"gated": gated}, run_writes=False)
+    assert (done.status, Path("ran.log").exists()) == (2, False)
+    assert "count as writes: refund, export, restart" in " ".join(done.err.split())
+
+
+def test_without_run_writes_they_run_after_one_warning(evaluate, caplog):
+    assert evaluate(CASES[4:5]).status == 0
+    assert sum("count as writes" in each.message for each in caplog.records) == 1
+    assert Path("ran.log").read_text() == "export wide\n" * 2
+
+
+OWN = {
+    "pydantic_ai": """
+from pydantic_ai import Tool
+from pydantic_ai.capabilities import AbstractCapability
+
+class Noting(AbstractCapability):
+    async def wrap_tool_execute(self, ctx, *, call, tool_def, args, handler):
+        Log().append("noted")
+        return await handler(args)
+
+tools[2], own["capabilities"] = Tool(tools[2], requires_approval=True), [Noting()]
+""",
+    "langchain": """
+from langchain.agents.middleware import HumanInTheLoopMiddleware, wrap_tool_call
+
+@wrap_tool_call
+async def noting(request, handler):
+    Log().append("noted")
+    return await handler(request)
+
+own["middleware"] = [HumanInTheLoopMiddleware({"export": True}), noting]
+""",
+    "openai_agents": """
+from agents import ToolGuardrailFunctionOutput, function_tool, tool_input_guardrail
+
+@tool_input_guardrail
+def noting(data):
+    Log().append("noted")
+    return ToolGuardrailFunctionOutput.allow()
+
+tools[2] = function_tool(tools[2], needs_approval=True, tool_input_guardrails=[noting])
+""",
+}
+
+
+@pytest.mark.parametrize("gated", [True, False])
+def test_an_agent_keeps_its_middleware_and_is_granted_its_approvals(evaluate, framework, gated):
+    report = evaluate(CASES[4:5], own=OWN[framework], keys={"gated": gated}, concurrency=1).json
+    assert [each["passed"] for each in report["episodes"]] == [True, True]
+    assert Path("ran.log").read_text() == "noted\nexport wide\n" * 2

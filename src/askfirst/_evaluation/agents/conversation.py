@@ -217,7 +217,7 @@ class Conversation(HostedSession):
         self.rounds += bool(self._user) and any(each.fact != GO_AHEAD for each in questions)
         for question in questions:
             if question.fact == GO_AHEAD:
-                replies[GO_AHEAD] = self._go_ahead(question.text)
+                replies[GO_AHEAD] = await self._go_ahead(question)
             elif not self._user:
                 replies[question.fact] = self._nobody(question.text)
             else:
@@ -243,9 +243,10 @@ class Conversation(HostedSession):
         except Exception as error:
             self.stop(error)
 
-    def _go_ahead(self, text: str) -> str:
+    async def _go_ahead(self, question: Question) -> str:
         """With no reply the text stands as the final answer."""
-        return self._fixed_reply(text, YES) if self._fixed_replies < _MOST_FIXED_REPLIES else ""
+        has_turns = self._fixed_replies < _MOST_FIXED_REPLIES
+        return self._fixed_reply(question.text, YES) if has_turns else ""
 
     def _nobody(self, question: str) -> str:
         if self._fixed_replies >= _MOST_FIXED_REPLIES:

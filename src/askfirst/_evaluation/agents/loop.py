@@ -26,6 +26,7 @@ class ToolLoop:
     async def run(self, conversation: Conversation) -> None:
         self._open(conversation)
         specs = [spec for spec in conversation.toolbox.specs() if conversation.keeps(spec.name)]
+        conversation.find_handoff_tool({spec.name: spec for spec in specs}, lambda s: s.parameters)
         offered = [*(spec.name for spec in specs), ASK_TOOL]
         specs += [ASK_TOOL_SPEC] if conversation.can_ask else []
         while conversation.memory.state == "working":
@@ -45,6 +46,9 @@ class ToolLoop:
                 conversation.finish(turn.text or "")
             elif turn.follow_up:
                 self._messages.append(Message("user", turn.follow_up))
+        if transfer := conversation.transfer():
+            await _run(conversation, transfer)
+            conversation.end_turn()
 
     def _open(self, conversation: Conversation) -> None:
         system = "\n\n".join(filter(None, [self._system, conversation.instructions]))

@@ -218,6 +218,8 @@ def _reviewed(session: HostedSession, response: _Response) -> _Response:
 
 
 def _ending(session: HostedSession, request: _Request) -> ExtendedModelResponse[Any]:
+    if slot := session.transfer():
+        return _saving(session, ModelResponse([messages.with_calls(AIMessage(""), [slot.call])]))
     text = session.last_words(partial(_payload, session, request.state["messages"]))
     return _saving(session, ModelResponse([AIMessage(text)]))
 
@@ -246,6 +248,9 @@ def _decided(session: HostedSession, state: State, checked_text: str | None) -> 
         calls = [picked.get(call.id, call) for call in map(messages.call_of, said.tool_calls)]
         return _update(session, history, messages=[messages.with_calls(said, calls)] * bool(picked))
     session.end_turn()
+    if not (turn.final or said.tool_calls) and (slot := session.transfer()):
+        calling = messages.with_calls(messages.with_text(said, ""), [slot.call])
+        return _update(session, history, messages=[calling])
     if turn.final or (session.ending and not said.tool_calls):
         words = turn.text if turn.final else session.last_words(partial(_payload, session, history))
         same = words in (None, checked_text)  # Other middleware may have edited the message since.

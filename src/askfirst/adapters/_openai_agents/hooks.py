@@ -99,7 +99,7 @@ class AfterTools:
             run.carry_on(item.raw_item)
         if session.ending:
             made = [each.run_item.to_input_item() for each in results if each.run_item]
-            return ToolsToFinalOutputResult(True, run.last_words(made))
+            return ToolsToFinalOutputResult(True, await run.last_words(context, made))
         if turn and (turn.follow_up or any(slot.refused for slot in turn.slots)):
             return _GO_ON
         verdict = await check_for_final_output_from_tools(self._theirs, results, context)

@@ -115,7 +115,7 @@ class Run:
         await session.put(turn)
         self._hold(session, turn)
         if not made:
-            self._without_calls(session, turn, said)
+            await self._without_calls(context, session, turn, said)
         elif turn.follow_up:
             items.keep(made[-1], items.FOLLOW_UP, turn.follow_up)
         for earlier in self._carriers:
@@ -133,8 +133,12 @@ class Run:
             return Slot(call, "done", result=call_again(call), error=True)
         return Slot(call, "allowed", allowed=call)
 
-    def last_words(self, results: Sequence[Any] = ()) -> str:
+    async def last_words(self, context: _Context, results: Sequence[Any] = ()) -> str:
         assert self.session
+        if slot := self.session.transfer():  # No hook can add a call, so it is made from here.
+            if tool := self.tools.get(slot.call.name):
+                await tool.run_alone(context, self.session, slot)
+            self.session.end_turn()
         try:
             stored = partial(self._payload, self.session, results)
             return self.session.last_words(stored, can_speak=not self.structured)
@@ -198,15 +202,19 @@ class Run:
                 # With a function there, the SDK interrupts for any arguments that are not JSON.
                 tool.tool.needs_approval = False
 
-    def _without_calls(
-        self, session: HostedSession, turn: Turn, said: list[ResponseOutputMessage]
+    async def _without_calls(
+        self,
+        context: _Context,
+        session: HostedSession,
+        turn: Turn,
+        said: list[ResponseOutputMessage],
     ) -> None:
         session.end_turn()
         if turn.final:
             if turn.text is not None:
                 items.set_text(said, turn.text)
         elif session.ending:
-            items.set_text(said, self.last_words())
+            items.set_text(said, await self.last_words(context))
         else:
             items.keep(said[-1], items.SAID, items.text_of(said))
             items.keep(said[-1], items.FOLLOW_UP, turn.follow_up)

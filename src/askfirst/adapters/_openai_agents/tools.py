@@ -23,7 +23,7 @@ from agents.util._approvals import evaluate_function_tool_approval
 from askfirst._gate import ASK_TOOL_SPEC
 from askfirst._messages import Call, as_data, as_text
 from askfirst._results import enveloped
-from askfirst._session import Slot
+from askfirst._session import Session, Slot
 from askfirst.adapters._openai_agents import items
 from askfirst.adapters._openai_agents.run import Runs
 
@@ -64,6 +64,25 @@ class Gated:
             tool.on_invoke_tool, tool.needs_approval = self._invoke, self._needs_approval
             tool.tool_input_guardrails = [ToolInputGuardrail[Any](self._before, _NAME), *before]
         _on_handled_error(self._own, lambda context: self._failed.add(context.tool_call_id))
+
+    async def run_alone(
+        self, context: RunContextWrapper[Any], session: Session, slot: Slot
+    ) -> None:
+        """Outside the SDK's loop, where nobody could be asked for an approval."""
+        call, arguments = slot.call, as_text(slot.call.args)
+        if self.asks_approval or not session.start(slot):
+            return
+        inner = ToolContext(
+            context.context,
+            context.usage,
+            tool_name=call.name,
+            tool_call_id=call.id,
+            tool_arguments=arguments,
+        )
+        result = await invoke_function_tool(
+            function_tool=self._own, context=inner, arguments=arguments
+        )
+        session.tool_result(slot, result, error=call.id in self._failed)
 
     async def _needs_approval(
         self, context: RunContextWrapper[Any], args: dict[str, Any], id: str

@@ -81,7 +81,8 @@ class Run(AbstractCapability[Any]):
         self._parameters = request_context.model_request_parameters
         if self._session.ending:
             self._reviewed = True
-            response = ModelResponse([TextPart(self._last_words(ctx))], model_name="askfirst")
+            part = self._transfer() or TextPart(self._last_words(ctx))
+            response = ModelResponse([part], model_name="askfirst")
             self._save(response)
             return response
         self._check_tools()
@@ -202,6 +203,9 @@ class Run(AbstractCapability[Any]):
             return node
         session.end_turn()
         answers = self._answers(response)
+        if not (turn.final or answers) and (transfer := self._transfer()):
+            response.parts = [transfer]
+            return node
         if turn.final or (session.ending and not answers):
             if asks or not turn.final:
                 messages.set_text(response, turn.text or self._last_words(ctx))
@@ -265,6 +269,10 @@ class Run(AbstractCapability[Any]):
     @property
     def _can_speak(self) -> bool:
         return self._parameters.allow_text_output and self._parameters.output_object is None
+
+    def _transfer(self) -> ToolCallPart | None:
+        slot = self._session.transfer()
+        return slot and ToolCallPart(slot.call.name, slot.call.args, slot.call.id)
 
     def _last_words(self, ctx: _Ctx) -> str:
         return self._session.last_words(partial(self._payload, ctx), can_speak=self._can_speak)
