@@ -20,7 +20,7 @@ def work(chat):
         shop.deliver(chat)  # Anything that the model said beside its last calls.
         response = client.messages.create(
             model=os.environ["MODEL"],
-            max_tokens=1024,
+            max_tokens=8192,
             system=chat.system(shop.SYSTEM),
             tools=chat.tools(TOOLS),
             messages=chat.messages,

@@ -117,9 +117,12 @@ async def framework_agent(name, setup, *, pausing):
 
     async def run(prompt):
         chat = await app.run(prompt)
-        while chat.outcome.state == "paused":
+        while (state := chat.outcome.state) in ("paused", "asked"):
             replies = await asyncio.to_thread(setup.ask, chat.outcome.questions)
-            chat = await app.answer(chat, replies)
+            if state == "paused":
+                chat = await app.answer(chat, replies)
+            else:  # A question in prose ends the run, and the next message is its reply.
+                chat = await app.run(" ".join(replies.values()), chat)
         assert chat.output == chat.outcome.text
         return Outcome(chat.output, chat.outcome.handoff)
 

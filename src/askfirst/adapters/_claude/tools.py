@@ -1,5 +1,6 @@
 """The SDK's tools, calls and results, in the gate's terms and back."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,8 @@ from askfirst._results import enveloped
 
 _TAGS = ("type", "mode", "status")
 """The keys by which the CLI tells the forms of a built-in tool's output apart."""
+_RESOURCE = re.compile(r"\A\[Resource from \S+ at \S+\] ")
+"""What it puts before the text of an embedded resource."""
 
 EMPTY_FILE = {"type": "text", "file": {"content": "", "numLines": 0, "totalLines": 0}}
 
@@ -42,9 +45,12 @@ def empty_read(policy: Policy, call: Call, cwd: str) -> Call | None:
 
 def result_of(tool: str, response: object) -> object:
     """The CLI gives an MCP tool's structured content in place of its blocks, if it has any."""
+    if not tool.startswith("mcp__"):
+        return response
+    if isinstance(response, list):
+        return [{**b, "text": _RESOURCE.sub("", b["text"])} if "text" in b else b for b in response]
     data = as_data(response)
-    is_structured = tool.startswith("mcp__") and isinstance(data, dict)
-    return enveloped(as_text(response), data) if is_structured else response
+    return enveloped(as_text(response), data) if isinstance(data, dict) else response
 
 
 def was_set_aside(response: object) -> bool:

@@ -106,6 +106,8 @@ def result_of(result: object) -> ToolResult:
     value: Any = result.return_value if isinstance(result, ToolReturn) else result
     items = value if isinstance(value, list) else [value]
     rest = [each for each in items if not is_multi_modal_content(each)]
+    if any(isinstance(each, dict | list) for each in rest):  # An MCP link comes as its bare URI.
+        rest = [each for each in rest if not (isinstance(each, str) and "://" in each)]
     if len(rest) < len(items):
         return ToolResult(rest[0] if len(rest) == 1 else rest, has_media=True)
     return ToolResult(value, has_media=isinstance(result, ToolReturn))
