@@ -198,7 +198,7 @@ def test_marks_become_conversations_and_a_policy_that_passes_them(page, tmp_path
     for words in ("sso-1", "sso-2", "silver"):
         mark(page, words, "Not real")
     mark(page, "zurich", "A real mistake")
-    assert [each.split(" From")[0] for each in page.locator("#changes li").all_inner_texts()] == [
+    assert [each.split(" From")[0] for each in page.locator("#changes p").all_inner_texts()] == [
         'Add "SSO" as an alias of okta, for the system of reset_password.',
         "Let the user name a device by its colour.",
     ]
@@ -244,6 +244,21 @@ def test_a_decision_log_gives_each_tools_share_and_does_not_look_clean(page, tmp
         "1 ask: unstated_choice (amount)",
     ]
     assert (page.locator(".conclusion.keep").count(), browser.overflow(page)) == (0, [])
+
+
+def test_the_reader_picks_among_words_and_a_records_name_is_not_one(page, tmp_path):
+    devices = ran("list_devices", [DEVICES[0], {"id": "D-3", "model": "Air", "colour": "gold"}])
+    asked = user("my webmail password broke on the ThinkPad") + devices
+    log = line(asked + reset("", "mail")[1:]) + line(user("Wipe the silver one.") + devices + WIPE)
+    page.goto(write_page(tmp_path, log).as_uri())
+    mark(page, "webmail", "Not real")
+    assert page.locator("#changes button").all_inner_texts() == ["webmail", "broke"]
+    assert page.is_disabled("#get-policy")
+    page.locator("#changes button").first.click()
+    mark(page, "wipe_device", "Not real")
+    (tmp_path / "marks.json").write_bytes(downloaded(page, "#get-conversations"))
+    (tmp_path / "policy.yaml").write_bytes(downloaded(page, "#get-policy"))
+    assert checked(tmp_path, "--policy", "policy.yaml") == {"right_stopped": (0, 2)}
 
 
 def test_a_change_that_would_let_a_real_mistake_through_is_not_suggested(page):

@@ -5,18 +5,18 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal
 
 from askfirst._audit.findings import OF_A_RECORD, OF_A_VALUE
 from askfirst._audit.kept import KeptFinding
 from askfirst._gate import Argument, UnexpectedShape, read_page
 from askfirst._language import EMPTY, ParsedMessage, choice_for, keys_of, name_words, same
-from askfirst._messages import Call, as_data, as_text
+from askfirst._messages import Call, as_data, as_text, leaves
 from askfirst._policy import Policy, rules_for
 
 _WORD = re.compile(r"\w+(?:[-'./]\w+)*")
-_MOST_WORDS, _MOST_STEPS, _LONGEST = 12, 20, 4000
+_MOST_WORDS, _MOST_STEPS, _MOST_VALUES, _LONGEST = 12, 20, 500, 4000
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,8 @@ def argument_of(kept: KeptFinding, policy: Policy) -> Argument | None:
 def changes_for(kept: KeptFinding, policy: Policy) -> Iterator[Change]:
     """The likeliest first. An identity has none: nothing may loosen how one is established."""
     rule, call, argument = kept.finding.rule, kept.call, argument_of(kept, policy)
-    entity = policy.entities.get(name := str(kept.finding.fact))
+    name = (argument and argument.rule.entity) or str(kept.finding.fact)
+    entity = policy.entities.get(name)
     if rule == "round_cap" and policy.max_rounds is not None:
         rounds = policy.max_rounds + 1
         yield Change(f"Allow {rounds} rounds of questions.", ("max_rounds",), "set", rounds)
@@ -63,7 +64,7 @@ def _grounds(kept: KeptFinding, policy: Policy, call: Call, argument: Argument) 
     value, *others = argument.values(call.args)
     if value is not None and not others:
         if argument.rule.choices:
-            yield from _aliases(kept, path, argument, value)
+            yield from _aliases(kept, policy, call, argument, value)
         for tool, data in _results(kept, lambda tool: tool != call.name):
             # An item of a list is one among several, and picking it would be a guess.
             at = next((at for at, each in _fields(data) if same(each, value)), None)
@@ -75,9 +76,10 @@ def _grounds(kept: KeptFinding, policy: Policy, call: Call, argument: Argument) 
 
 
 def _aliases(
-    kept: KeptFinding, path: tuple[str, ...], argument: Argument, value: object
+    kept: KeptFinding, policy: Policy, call: Call, argument: Argument, value: object
 ) -> Iterator[Change]:
-    """Only a reader knows which word meant the value. One written as a name is the best guess."""
+    """Only a reader knows which word meant the value. An acronym is the best guess."""
+    path = ("tools", call.name, "args", argument.path)
     choices, choice = argument.rule.choices, choice_for(argument.rule, value)
     key = as_text(value if choice is None else choice)
     said = "\n".join(reversed(kept.said))[:_LONGEST]
@@ -86,16 +88,18 @@ def _aliases(
         yield Change(says, (*path, "choices", key), "set", [])
         return
     known = (as_text(each) for pair in choices.items() for each in (pair[0], *pair[1]))
-    # A word of the tool's own name, as in "reset my password", fits every choice.
-    taken = {*keys_of(" ".join([*known, *EMPTY, name_words(path[1]), name_words(argument.fact)]))}
+    # The tool's own name ("reset my password") and a record's name say nothing of the choice.
+    found = (value for _, data in _lookups(kept, policy) for value in leaves(data))
+    others = (as_text(each)[:100] for each in islice(chain(leaves(call.args), found), _MOST_VALUES))
+    names = name_words(call.name), name_words(argument.fact)
+    taken = {*keys_of(" ".join([*known, *EMPTY, *names, *others]))}
     tiers: dict[str, int] = {}
-    for word in _WORD.finditer(said):
-        if not taken.issuperset(keys_of(word[0])) and word[0][0].isalpha():
-            opens = not said[: word.start()].rstrip(" \"'(")[-1:].strip(".!?\n")
-            is_name = not word[0][opens:].islower() and len(word[0]) > 1
-            tiers[word[0] if is_name else word[0].lower()] = 0 if is_name else 2
+    for word in _WORD.findall(said):
+        if not taken.issuperset(keys_of(word)) and word[0].isalpha():
+            is_acronym = word.isupper() and len(word) > 1
+            tiers[word if is_acronym else word.lower()] = 0 if is_acronym else 2
     for alias in sorted(tiers, key=lambda each: (tiers[each], -len(each)))[:_MOST_WORDS]:
-        says = f'Add "{alias}" as an alias of {key}, for the {argument.fact} of {path[1]}.'
+        says = f'Add "{alias}" as an alias of {key}, for the {argument.fact} of {call.name}.'
         yield Change(says, (*path, "choices", key), "alias", alias, tiers[alias])
 
 
@@ -105,7 +109,7 @@ def _fields_to_match(
     """Those of the record's fields that the user gave, and that no other record found shares."""
     said = ParsedMessage("\n".join(kept.said)[-_LONGEST:])
     records: dict[str, dict[str, object]] = {}
-    for tool, data in _results(kept, lambda tool: bool(rules_for(policy, tool).finds)):
+    for tool, data in _lookups(kept, policy):
         for finds in (each for each in rules_for(policy, tool).finds if each.entity == entity):
             with suppress(UnexpectedShape):
                 for id, record in read_page(finds, (), {}, data).records.items():
@@ -116,6 +120,10 @@ def _fields_to_match(
         if is_new and said.means(value) and all(e.get(at) != value for e in records.values()):
             says = f"Let the user name a {entity} by its {at}."
             yield Change(says, ("entities", entity, "match_on"), "add", at)
+
+
+def _lookups(kept: KeptFinding, policy: Policy) -> Iterator[tuple[str, object]]:
+    return _results(kept, lambda tool: bool(rules_for(policy, tool).finds))
 
 
 def _results(kept: KeptFinding, of: Callable[[str], bool]) -> Iterator[tuple[str, object]]:

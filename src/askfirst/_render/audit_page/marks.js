@@ -96,12 +96,20 @@ function asCase(finding) {
   };
 }
 
-const casesFile = () => marked("real").map((e) => `-${asYaml(asCase(e), "  ").slice(2)}\n`).join("");
+// Two mistakes on one request would else count as two cases.
+function distinctCases() {
+  const keyOf = (each) => JSON.stringify([each.prompt, each.context, each.expect]);
+  return [...Map.groupBy(marked("real").map(asCase), keyOf).values()].map(([first]) => first);
+}
+
+const casesFile = () => distinctCases().map((each) => `-${asYaml(each, "  ").slice(2)}\n`).join("");
+
+// Between equals the reader has to choose.
+const changeOf = (finding) => (suggested.get(finding)?.length === 1 ? suggested.get(finding)[0] : undefined);
 
 function changesWithFindings() {
-  const having = [...suggested.keys()].filter((each) => suggested.get(each));
-  const groups = Map.groupBy(having, (each) => suggested.get(each).says).values();
-  return [...groups].map((each) => [suggested.get(each[0]), each]).sort((a, b) => b[1].length - a[1].length);
+  const groups = Map.groupBy([...suggested.keys()].filter(changeOf), (each) => changeOf(each).says).values();
+  return [...groups].map((each) => [changeOf(each[0]), each]).sort((a, b) => b[1].length - a[1].length);
 }
 
 const changedPolicy = () => changed(changesWithFindings().map(([change]) => change));
@@ -119,13 +127,14 @@ function showMarks() {
   offer("get-conversations", playable, `Download ${plural(playable, "conversation")}`);
   byId("not-played").textContent =
     playable < count ? `It leaves out ${plural(count - playable, "mark")} with no call to test, or no whole conversation.` : "";
-  const unscored = real.filter((each) => !expected(each)).length;
-  offer("get-cases", real.length, `Download ${plural(real.length, "case")}`);
+  const cases = distinctCases();
+  const unscored = cases.filter((each) => !each.expect).length;
+  offer("get-cases", cases.length, `Download ${plural(cases.length, "case")}`);
   byId("not-scored").textContent = unscored
     ? `To score ${plural(unscored, "case")} with no right value, say in the file what you expect, or give the suite a judge.`
     : "";
 
-  suggested = chooseChanges(real, wrong, (finding) => markOf(finding).change);
+  suggested = bestChanges(real, wrong, (finding) => markOf(finding).change);
   showChanges();
   dispatchEvent(new Event("marks"));
 }
@@ -134,14 +143,27 @@ function showChanges() {
   const policy = changedPolicy();
   const unmarked = data.findings.filter((each) => !markOf(each).mark);
   const linkTo = (findings, noun) => link(plural(findings.length, noun), findings.map((each) => ["only", each.id]));
-  const changes = changesWithFindings().map(([change, findings]) => {
+  function sentence([change, findings]) {
     const others = unmarked.filter((each) => each.changes.some(({ says }) => says === change.says));
     const reach = others.length ? [" It may also let through ", linkTo(others, "unmarked finding"), "."] : [];
-    const lines = element("pre", "", snippet(change, policy));
-    return element("li", "", `${change.says} From `, linkTo(findings, "finding"), ".", ...reach, lines);
-  });
-  byId("changes").replaceChildren(...changes);
-  byId("suggested").hidden = !changes.length;
+    return element("p", "", `${change.says} From `, linkTo(findings, "finding"), ".", ...reach);
+  }
+  function question([finding, changes]) {
+    function pick(change) {
+      setMark(finding, { change: change.says });
+      moveFocus(byId("changes"), { preventScroll: true });
+    }
+    const options = changes.map((each) => Object.assign(button(each.value, () => pick(each)), { title: each.says }));
+    const asks = changes[0].how === "alias" ? `Which word meant ${changes[0].path.at(-1)}` : "Which field was meant";
+    const where = link(finding.heading, { open: finding.id });
+    return element("li", "", element("p", "", `${asks} in `, where, "?"), element("p", "controls", ...options));
+  }
+  const byPlace = Map.groupBy(changesWithFindings(), ([change]) => snippet(change, policy));
+  const changes = [...byPlace].map(([lines, each]) => element("li", "", ...each.map(sentence), element("pre", "", lines)));
+  const questions = [...suggested].filter(([, best]) => best.length > 1).map(question);
+  byId("changes").replaceChildren(...changes, ...questions);
+  byId("suggested").hidden = !byId("changes").hasChildNodes();
+  byId("get-policy").disabled = !changes.length;
 }
 
 function markControls(finding, signal) {
@@ -171,7 +193,7 @@ function markControls(finding, signal) {
     right.hidden = mark !== "real" || !finding.argument;
     change.hidden = mark !== "wrong" || !picks.length;
     summary.hidden = !mark;
-    pick.value = suggested.get(finding)?.says ?? "";
+    pick.value = changeOf(finding)?.says ?? "";
   }
   addEventListener("marks", show, { signal });
   show();

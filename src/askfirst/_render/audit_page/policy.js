@@ -48,23 +48,20 @@ function snippet(change, policy) {
   return asYaml(path.reduceRight((inner, key) => mapping([[key, inner]]), value)).trim();
 }
 
-// Gives each finding that is not real its change: the reader's pick, or else the likeliest that
-// would lift no real finding. Among equals, the one that most findings share is the likeliest.
-function chooseChanges(real, wrong, pickOf) {
+// Gives each finding that is not real its best changes: the reader's pick, or else the likeliest
+// that would lift no real finding. Among equals, those that most findings share are the likeliest.
+function bestChanges(real, wrong, pickOf) {
   const offered = (findings) => findings.flatMap((each) => each.changes);
   const liftsReal = new Set(offered(real).map((change) => change.says));
   const support = Map.groupBy(offered(wrong), (change) => change.says);
   const wordOf = (change) => JSON.stringify([change.path.slice(0, -1), change.value]);
   const aliases = Map.groupBy(offered(wrong).filter((each) => each.how === "alias"), wordOf);
   const isShared = (change) => aliases.get(wordOf(change))?.some((e) => e.says !== change.says);
-  const shares = (change) => support.get(change.says).length;
-  const likeliest = (finding) =>
-    finding.changes
-      .filter((change) => !liftsReal.has(change.says) && !isShared(change))
-      .sort((a, b) => a.tier - b.tier || shares(b) - shares(a))[0];
-  const choose = (finding) =>
-    pickOf(finding) === undefined
-      ? likeliest(finding)
-      : finding.changes.find((change) => change.says === pickOf(finding));
-  return new Map(wrong.map((finding) => [finding, choose(finding)]));
+  const order = (a, b) => a.tier - b.tier || support.get(b.says).length - support.get(a.says).length;
+  function best(finding) {
+    if (pickOf(finding) !== undefined) return finding.changes.filter(({ says }) => says === pickOf(finding));
+    const safe = finding.changes.filter((each) => !liftsReal.has(each.says) && !isShared(each)).sort(order);
+    return safe.filter((each) => order(each, safe[0]) === 0);
+  }
+  return new Map(wrong.map((finding) => [finding, best(finding)]));
 }
