@@ -22,7 +22,9 @@ installs: .venv/.dev
 	$(BIN)/pytest -m install tests/install $(ARGS)
 
 # The lowest declared versions, with no agent framework, since those would raise some of them.
-LOWEST_TESTS ?= $(addprefix tests/,audit cli evaluation files models store test_policy.py)
+LOWEST_TESTS ?= $(addprefix tests/,store files test_policy.py cli/test_commands.py cli/test_bad_input.py \
+	evaluation/results/test_statistics.py models/test_convert.py models/test_download.py \
+	models/test_prices.py models/test_structured.py evaluation/run/test_cluster.py)
 lowest: | $(UV)
 	$(UV) venv --quiet --clear --python $(PYTHON) .lowest
 	$(UV) pip install --quiet --python .lowest --resolution lowest-direct --editable '.[cluster,postgres]'

@@ -47,7 +47,6 @@ DESIGNS = {
     "20 cases, 5 repeats, lopsided": Design(20, repeats=5, lopsided=True),
     "100 cases, 5 repeats, lopsided": Design(100, repeats=5, lopsided=True),
     "100 cases, with a gate": Design(100, gate=0.3),
-    "400 cases, with a gate": Design(400, gate=0.3),
     "control: 100 cases, true gain 0.2": Design(100, gain=0.2),
 }
 

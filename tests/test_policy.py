@@ -14,7 +14,7 @@ def load(tmp_path, text):
     [
         ("max_round: 3", ["line 1", "max_rounds"]),
         ("max_rounds: -1", ["line 1", "-1"]),
-        ("version: 2", ["line 1", "version"]),
+        ("version: 2", ["line 1", "format 2"]),
         ("tools:\n  pay:\n    efect: read", ["line 3", "effect"]),
         ("tools:\n  pay:\n    effect: reed", ["line 3", "reed", "read"]),
         ("tools:\n  pay:\n    provides: {zone: 'a b'}", ["line 3", "JMESPath"]),

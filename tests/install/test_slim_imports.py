@@ -88,7 +88,8 @@ def test_the_gate_and_the_adapters_load_with_at_most_ten_packages():
 
 def test_what_they_import_later_is_in_an_extra_of_its_own():
     named = [*GROUPS["core"], *(name for each in GROUPS["extras"].values() for name in each)]
-    absent = absent_from(named) - {"opentelemetry"}  # It is used only where the user has it.
+    # Telemetry is used only where the user has it, and a local model asks for `all` first.
+    absent = absent_from(named) - {"opentelemetry", "platformdirs"}
     files = load(core_modules(), GROUPS["core"])
     assert {
         (file.name, top) for file in files for top in imported_by(file) if top in absent

@@ -5,8 +5,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 from askfirst._errors import InputError
 
 DEFAULT_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -56,6 +54,8 @@ def find_weights(source: str, folder: Path) -> Weights:
     repo = source or DEFAULT_REPO
     pin = PINNED.get(repo, Pin("main"))
     version = f"{repo}@{pin.commit[:12]}"
+    import platformdirs  # askfirst-slim has it only with local models.
+
     cache = Path(os.environ.get("ASKFIRST_CACHE") or platformdirs.user_cache_dir("askfirst"))
     path = cache.expanduser().resolve() / "models" / f"{version.replace('/', '--')}.gguf"
     return Weights(f"local:{repo}", version, path, repo, pin.template)

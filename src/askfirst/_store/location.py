@@ -71,11 +71,12 @@ def _is_pairs(given: str) -> bool:
 
 def locate(given: str | None) -> Location:
     """A `--store` value. A plain path is a SQLite file, or a folder to keep one in."""
-    if not (given and is_url(given)):
+    if given and is_url(given):
+        url = _parsed(_POSTGRESQL.sub("postgresql://", given))
+    else:
         path = _at_home(given) if given else DEFAULT
         file = path / DEFAULT.name if path.is_dir() else path
-        return Location(URL.create("sqlite", database=str(file)))
-    url = _parsed(_POSTGRESQL.sub("postgresql://", given))
+        url = URL.create("sqlite", database=str(file))
     if url.drivername == "postgresql":
         if "@" in f"{url.host}{url.database}{list(url.query)}{url.query.get('host')}":
             raise InputError(_UNESCAPED)
