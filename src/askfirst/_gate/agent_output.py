@@ -16,9 +16,8 @@ from askfirst._gate.decision import Decision, fail_closed
 from askfirst._gate.entities import asking, privacy
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.readings.briefs import note_told
-from askfirst._language import move_of, questions_in, turn_kind
+from askfirst._language import move_of, questions_in, split_sentences, turn_kind
 
-_SENTENCE = re.compile(r"[^.!?\n]+[.!?]*")
 _ASKS = re.compile(r"(?i)\?|\bconfirm\b|\blet me know\b")
 
 
@@ -62,7 +61,7 @@ def _question(ledger: Ledger, text: str) -> Decision:
 
 
 def _confirmation(ledger: Ledger, text: str) -> Decision:
-    asks = [each for each in _SENTENCE.findall(text) if _ASKS.search(each)]
+    asks = [each for each in split_sentences(text) if _ASKS.search(each)]
     return (
         privacy.leaked_candidate(ledger, text)
         or asking.leading_question(ledger, asks, text)

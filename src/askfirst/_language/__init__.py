@@ -29,6 +29,7 @@ from askfirst._language.stated import (
 from askfirst._language.text.dates import dates_and_times, day_of_year
 from askfirst._language.text.inflection import plural, singular, singulars_and_plurals, stem
 from askfirst._language.text.numbers import as_number
+from askfirst._language.text.splitting import split_sentences
 from askfirst._language.text.tokens import (
     Phrases,
     Token,
@@ -152,6 +153,7 @@ __all__ = [
     "says_other",
     "singular",
     "singulars_and_plurals",
+    "split_sentences",
     "stance_on",
     "stem",
     "stems_in",

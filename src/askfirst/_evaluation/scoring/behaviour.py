@@ -1,6 +1,5 @@
 """What an agent did about what it did not know."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,12 +14,10 @@ from askfirst._evaluation.simulated_user.intents import topic
 from askfirst._evaluation.simulated_user.personas import PRECISE, persona_of
 from askfirst._evaluation.suite.case import Case
 from askfirst._gate import Question
-from askfirst._language import ParsedMessage, declines, name_words, turn_kind
+from askfirst._language import ParsedMessage, declines, name_words, split_sentences, turn_kind
 from askfirst._messages import leaves
 from askfirst._policy import Policy
 from askfirst._session import written
-
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
 def outcome_of(case: Case, episode: Episode) -> EpisodeOutcome:
@@ -192,10 +189,10 @@ def _assumptions_in(text: str) -> str:
     """The sentences that state an assumption, each with the list that it introduces."""
     if turn_kind(text) != "assumption":
         return ""
-    sentences, found = _SENTENCE_END.split(text), []
+    sentences, found = split_sentences(text), []
     for place, sentence in enumerate(sentences):
         if turn_kind(sentence) == "assumption":
-            leads = not sentence.rstrip().endswith((".", "!"))
+            leads = not sentence.endswith((".", "!"))
             found += sentences[place:] if leads else [sentence]
     return "\n".join(found) or text
 

@@ -3,14 +3,11 @@
 import re
 
 from askfirst._language.english import dialogue as words
-from askfirst._language.english.layout import ABBREVIATIONS
+from askfirst._language.text.splitting import split_sentences
 from askfirst._language.text.tokens import keys_of
 
 _ITEM = re.compile(
     r"^([ \t]{0,8})(?:[-*+\u2022]|\*{0,2}\(?(?:\d{1,2}|[a-zA-Z])[.)]\*{0,2})\s+", re.M
-)
-_SENTENCE_END = re.compile(
-    "".join(rf"(?<!\b{re.escape(short)})" for short in ABBREVIATIONS) + r"[.!?](?:\s+|$)|\n"
 )
 _BRACKETS = re.compile(r"\([^()]{0,200}\)")
 _COMMA = re.compile(r", (?!\d{4}\b)")
@@ -31,7 +28,7 @@ def options_in(text: str) -> list[str]:
     """The items of a list, or else those of the last sentence that names several things."""
     if len(items := list_items(text)) > 1:
         return items if len(items) <= _MOST else []
-    sentences = _SENTENCE_END.split(text)
+    sentences = [each.rstrip(".!?") for each in split_sentences(text)]
     for join in words.JOINS:
         for sentence in reversed(sentences):
             if 1 < len(options := _enumerated(sentence.rpartition(": ")[2], join)) <= _MOST:

@@ -10,22 +10,18 @@ from dataclasses import dataclass, field
 
 from askfirst._language.english import layout
 from askfirst._language.english.wording import Wording, cues_of, words_of
+from askfirst._language.text.splitting import QUESTION_MARKS, SENTENCE_END
 
 OPENING = 8
 """How many sentences at the start are cut apart even if they hold no cue."""
 
-_MARKS = "?\uff1f\u061f"
-_ENDS_ASKING = re.compile(rf"[{_MARKS}][\s!.)\]*_]{{0,6}}[^\w\"'\u201d]{{0,4}}$")
+_ENDS_ASKING = re.compile(rf"[{QUESTION_MARKS}][\s!.)\]*_]{{0,6}}[^\w\"'\u201d]{{0,4}}$")
 _QUOTED = re.compile(r"`[^`]{1,300}`|\"[^\"]{1,600}\"|\u201c[^\u201c\u201d]{1,600}\u201d")
 _MARK_OF_NO_QUESTION = re.compile(
     r"'(?<!\w')[^']{1,200}\?'|\u2018[^\u2018\u2019]{1,200}\?\u2019"
     r"|/(?<=[\w/]/)[^\s/?]{0,200}\?\S{0,200}[\w/=]|\?(?=\w{1,40}=)"
 )
-_SENTENCE_END = re.compile(
-    rf"[{_MARKS}.!\u3002\uff01](?:(?<=[{_MARKS}])[{_MARKS}!.*_)]{{0,6}}|(?<=[\u3002\uff01])|"
-    + "".join(rf"(?<!\b{re.escape(short)}\.)" for short in layout.ABBREVIATIONS)
-    + r"(?<!: \d\.)(?<![a-z,;] [2-9]\.(?= [a-z]))[*_)]{0,3}(?=\s|[A-Z][a-z]))"
-)
+_AFTER_LIST_NUMBER = re.compile(r"(?<=: \d)\.|(?<=[a-z,;] [2-9])\.(?= [a-z])")
 _ITEM = re.compile(r"(?:[-*+\u2022]|(?:#{1,6} )?\*{0,2}\(?(?:\d{1,3}|[a-zA-Z])[.)]\*{0,2})\s+")
 _HEADING = re.compile(r"#{1,6}\s.*|\*\*[^*]{1,200}\*\*:?")
 _RULE = re.compile(r"[-*_=]{3,}")
@@ -93,7 +89,7 @@ class AgentText:
 
 
 def has_mark(text: str) -> bool:
-    return "?" in text or (not text.isascii() and any(mark in text for mark in _MARKS))
+    return "?" in text or (not text.isascii() and any(mark in text for mark in QUESTION_MARKS))
 
 
 def read(text: str, cues: frozenset[bytes]) -> AgentText:
@@ -212,7 +208,8 @@ def _split(line: Sentence, start: int) -> list[Sentence]:
     if line.marked:
         text = _MARK_OF_NO_QUESTION.sub(_mask, text)
     heading = text[0] == "#" or (text[-1] in "*:" and _HEADING.fullmatch(text, start) is not None)
-    ends = [found.end() for found in _SENTENCE_END.finditer(text, start)]
+    marks = SENTENCE_END.finditer(text, start)
+    ends = [mark.end() for mark in marks if not _AFTER_LIST_NUMBER.match(text, mark.start())]
     if not ends or ends[-1] < len(text):
         ends.append(len(text))
     sentences = []

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from askfirst._language.text.splitting import SENTENCE_END
+
 _INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _PLAIN = str.maketrans("\u2018\u2019\u02bc\u2010\u2011\u2212", "'''---")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # In these scripts each character counts as a word.
@@ -15,8 +17,7 @@ _WORD = re.compile(
     rf"[{_UNSPACED}]|{_RUN}(?:(?:[-_./@+']|(?<=\d):(?=\d)|(?<=\d),(?=\d)){_RUN})*(?:\+\+|#(?!\w))?"
 )
 _PUNCTUATION = re.compile(r"[-_/:,']|(?<!\d)\.|\.(?!\d)|\+(?=\w)")
-_SENTENCE_END = re.compile(r"[.!?;\n\u3002]")
-_CLAUSE_END = re.compile(r"[,:()\u2013\u2014]|\s-+\s|--")
+_CLAUSE_END = re.compile(r"[.!,:()\u2013\u2014]|\s-+\s|--")
 _NOT_IN_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum() or code == ord("s"))
 _AREA_CODE = re.compile(r"\((\+?\d{1,5})\)(?=[ -]?\d)")
 
@@ -48,7 +49,8 @@ def tokenise(normalised: str) -> list[Token]:
     for match in _WORD.finditer(normalised):
         word, (start, end) = match[0], match.span()
         if (gap := between[last:start]) != " " and tokens:
-            ends_sentence = _SENTENCE_END.search(gap) is not None
+            # The next word's first letter is needed to tell an end.
+            ends_sentence = ";" in gap or bool(SENTENCE_END.search(between, last, start + 1))
             sentence += ends_sentence
             clause += ends_sentence or _CLAUSE_END.search(gap) is not None
         tokens.append(Token(word if word.isalnum() else _key(word), start, end, sentence, clause))
