@@ -5,11 +5,11 @@ import pytest
 from askfirst._errors import InputError
 from askfirst._files.versions import load_saved
 
-FORMATS = {"note": {1: lambda data: int(data["text"]), 2: lambda data: data["number"]}}
+READERS = {1: lambda data: int(data["text"]), 2: lambda data: data["number"]}
 
 
 def load(saved):
-    return load_saved(saved, FORMATS, what="This note", damaged="Not a note.")
+    return load_saved(saved, "note", READERS, what="This note", damaged="Not a note.")
 
 
 @pytest.mark.parametrize("form", [dict, json.dumps, lambda data: json.dumps(data).encode()])

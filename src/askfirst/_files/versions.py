@@ -20,18 +20,20 @@ def refuse_newer(what: str, version: float, newest: int) -> None:
 
 def load_saved(
     saved: object,
-    formats: Mapping[str, Mapping[int, Callable[[Saved], T]]],
+    format: str,
+    readers: Mapping[int, Callable[[Saved], T]],
     *,
     what: str,
     damaged: str,
 ) -> T:
-    """Read JSON, as text or parsed, with the function for its own `format` and `version`.
+    """Read JSON, as text or parsed, that names this `format`, with the reader for its version.
 
     `what` names it if it is too new. `damaged` is the whole message for any other fault.
     """
     try:
         data: Any = saved if isinstance(saved, Mapping) else json.loads(saved)  # type: ignore[arg-type]
-        readers = formats[data["format"]]
+        if data["format"] != format:
+            raise ValueError(format)
         refuse_newer(what, data["version"], max(readers))
         return readers[data["version"]](data)
     except InputError:

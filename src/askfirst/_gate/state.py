@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from askfirst._errors import InputError
+from askfirst._files.versions import load_saved
 from askfirst._gate.decision import Question
 from askfirst._gate.readings.stored import Asked, ReaderState
 from askfirst._language import Prompt, Supplied, UserMessage
@@ -204,20 +204,18 @@ def _from_version_1(state: Mapping[str, Any]) -> dict[str, Any]:
 _MIGRATIONS = (_from_version_1,)
 
 
+def _migrated(data: Mapping[str, Any]) -> GateState:
+    state = data["state"]
+    for migrate in _MIGRATIONS[data["version"] - 1 :]:
+        state = migrate(state)
+    return _adapter().validate_python(state)
+
+
 def load(saved: str | bytes | Mapping[str, Any]) -> GateState:
-    try:
-        data = saved if isinstance(saved, Mapping) else json.loads(saved)
-        if data["format"] != _FORMAT:
-            raise ValueError(data["format"])
-        if data["version"] <= _VERSION:
-            state = data["state"]
-            for migrate in _MIGRATIONS[data["version"] - 1 :]:
-                state = migrate(state)
-            return _adapter().validate_python(state)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        # The cause would quote the user's words.
-        raise InputError("This is not a saved gate. Pass what `Gate.save` returned.") from None
-    raise InputError(
-        f"This gate was saved in format {data['version']}, and this release reads up to "
-        f"{_VERSION}. Upgrade askfirst."
+    return load_saved(
+        saved,
+        _FORMAT,
+        dict.fromkeys(range(1, _VERSION + 1), _migrated),
+        what="This gate",
+        damaged="This is not a saved gate. Pass what `Gate.save` returned.",
     )

@@ -11,6 +11,7 @@ from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, Literal
 
 from askfirst._errors import InputError
+from askfirst._files.versions import refuse_newer
 from askfirst._gate import Question, Replies, checked
 from askfirst._install import require
 
@@ -163,11 +164,7 @@ def _whole(questions: Sequence[Question], given: str | Mapping[str, object]) -> 
 
 def _entry(row: Any) -> Entry:
     about = row.about
-    if about["version"] > _VERSION:
-        raise InputError(
-            f"Entry {row.id} was stored in format {about['version']}, and this release reads up "
-            f"to {_VERSION}. Upgrade askfirst."
-        )
+    refuse_newer(f"Entry {row.id}", about["version"], _VERSION)
     return Entry(
         id=row.id,
         state=row.state,

@@ -8,7 +8,8 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
-from askfirst._errors import Blocked, InputError
+from askfirst._errors import Blocked
+from askfirst._files.versions import load_saved
 from askfirst._gate import Question
 from askfirst._inbox import Entry
 from askfirst._messages import plain_data
@@ -91,17 +92,11 @@ class Memory:
     @staticmethod
     def load(saved: Any, adapter: str, damaged: str) -> "Memory":
         """From what `dump` gave in any release. `damaged` is the message if it is not that."""
-        try:
-            if saved.get("format", own := f"askfirst.{adapter}") != own:
-                raise ValueError(saved["format"])
-            if (version := saved.get("version", 1)) <= _VERSION:
-                return _schema().validate_python(saved["memory"] if version > 1 else _from_1(saved))
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise InputError(damaged) from None  # The cause would quote the user's words.
-        raise InputError(
-            f"This conversation was saved in format {version}, and this release reads up to "
-            f"{_VERSION}. Upgrade askfirst."
-        )
+        format, read = f"askfirst.{adapter}", _schema().validate_python
+        readers = {1: lambda _: read(_from_1(saved)), _VERSION: lambda data: read(data["memory"])}
+        # A framework's first form had neither key.
+        whole = {"format": format, "version": 1, **saved} if isinstance(saved, Mapping) else None
+        return load_saved(whole, format, readers, what="This conversation", damaged=damaged)
 
 
 def _from_1(saved: Mapping[str, Any]) -> dict[str, Any]:

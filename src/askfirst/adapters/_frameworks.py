@@ -1,6 +1,7 @@
 """Where a framework's conversation is kept: in its history, in the inbox, or in an episode."""
 
 import json
+import re
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
 from askfirst._errors import InputError
+from askfirst._files.versions import refuse_newer
 from askfirst._inbox import Inbox, Resume
 from askfirst._session import HostedSession, Memory, RecordedGate, Setup, harmless, replied
 
@@ -167,18 +169,13 @@ def pack(data: object) -> str:
 
 
 def unpack(packed: object) -> Any:
+    if not (parts := re.fullmatch(rf"{KEY}:(\d{{1,9}}):(.*)", str(packed), re.DOTALL)):
+        raise InputError(_DAMAGED)
+    refuse_newer("This conversation", int(parts[1]), _PACKING)
     try:
-        key, version, content = str(packed).split(":")
-        if key != KEY:
-            raise ValueError(key)
-        if int(version) <= _PACKING:
-            return json.loads(zlib.decompress(b64decode(content)))
+        return json.loads(zlib.decompress(b64decode(parts[2])))
     except (ValueError, zlib.error):
         raise InputError(_DAMAGED) from None
-    raise InputError(
-        f"This conversation was saved in format {version}, and this release reads up to "
-        f"{_PACKING}. Upgrade askfirst."
-    )
 
 
 def _memory(data: object, adapter: str) -> Memory:

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 
-from askfirst._errors import Blocked, InputError
+from askfirst._errors import Blocked, InputError, first_error
 from askfirst._evaluation.agents.conversation import Agent, Conversation, Ended, User
 from askfirst._evaluation.agents.events import Asked
 from askfirst._evaluation.agents.forks import Forks
@@ -111,7 +111,9 @@ class EpisodeRunner:
             if _is_cancelled():
                 raise asyncio.CancelledError from None
             episode.ending, episode.passed = "error", None
-            episode.reason = str(error) if isinstance(error, TimedOut) else located(_first(error))
+            episode.reason = (
+                str(error) if isinstance(error, TimedOut) else located(first_error(error))
+            )
         episode.seconds = round(time.monotonic() - start, 3)
         return episode
 
@@ -172,10 +174,6 @@ class EpisodeRunner:
             self._recorded(suite.judge, Usage(), cache.sample_of(episode)) if suite.judge else None
         )
         await score(case, episode, suite.criteria, judge, toolbox)
-
-
-def _first(error: BaseException) -> BaseException:
-    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 def _is_cancelled() -> bool:
