@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 
 from askfirst._gate import Question
+from askfirst._install import require
 from askfirst._text import printable
 
 _FLOOR = threading.Lock()  # Conversations may run at once, but there is one keyboard.
@@ -32,6 +33,7 @@ def option_lines(question: Question) -> list[str]:
 
 
 def _menu(question: Question) -> str:
+    require("terminal", "Asking in the terminal")
     import questionary  # Slow to import, and a server never needs it.
 
     text = printable(question.text)

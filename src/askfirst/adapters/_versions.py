@@ -3,6 +3,8 @@
 import re
 from importlib import metadata
 
+from askfirst._install import install_command
+
 SUPPORTED = {
     "langchain": ("langchain", "1.7.1", "2"),
     "openai-agents": ("openai-agents", "0.28", "0.29"),
@@ -21,7 +23,7 @@ def require(extra: str) -> None:
     if installed is None or not _release(lowest) <= _release(installed) < _release(beyond):
         raise ImportError(
             f"askfirst supports {package}>={lowest},<{beyond}, and {installed or 'none'} is "
-            f"installed. Run: pip install 'askfirst[{extra}]'"
+            f"installed. Run: {install_command(extra)}"
         )
 
 

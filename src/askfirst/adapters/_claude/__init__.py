@@ -2,7 +2,9 @@
 
 from importlib.util import find_spec
 
+from askfirst._install import install_command
+
 if not find_spec("claude_agent_sdk"):
     raise ImportError(
-        "The Claude Agent SDK is not installed. Run: pip install 'askfirst[claude-sdk]'"
+        f"The Claude Agent SDK is not installed. Run: {install_command('claude-sdk')}"
     )
