@@ -2,7 +2,8 @@
 
 python examples/openai_loop.py "Sam Patel here. The lamp has to go back."
 
-OpenAI's newest models take tools only on the Responses API. docs/loops.md has the loop for that.
+OpenAI's newest models take tools only on the Responses API. docs/integrations/own-loop.md has the
+loop for that.
 """
 
 import asyncio

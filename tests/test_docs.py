@@ -14,7 +14,7 @@ from askfirst._cli import main
 from askfirst._evaluation.suite.keys import SuiteFile
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.M | re.S)
 
 
@@ -28,7 +28,14 @@ def write_files(page, folder):
             (folder / title).write_text(text, "utf-8")
 
 
-@pytest.mark.parametrize("page", ["docs/gate.md", "docs/records.md", "docs/suite.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "docs/guides/write-a-policy.md",
+        "docs/guides/identify-records.md",
+        "docs/guides/write-a-suite.md",
+    ],
+)
 def test_python_examples_run_with_the_files_of_their_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_files(page, tmp_path)
@@ -40,7 +47,7 @@ def test_python_examples_run_with_the_files_of_their_page(page, tmp_path, monkey
 
 
 def test_the_recipe_for_pytest_passes_and_can_fail(tmp_path):
-    write_files("docs/ci.md", tmp_path)
+    write_files("docs/guides/run-in-ci.md", tmp_path)
     recipe = runpy.run_path(str(tmp_path / "test_asking.py"))["test_it_asks_only_when_it_must"]
     recipe(tmp_path)
     recipe.__globals__["agent"] = lambda task: "I ordered a large box."
@@ -49,7 +56,7 @@ def test_the_recipe_for_pytest_passes_and_can_fail(tmp_path):
 
 
 def test_the_table_of_outcomes_is_read(tmp_path, capsys):
-    write_files("docs/commands.md", tmp_path)
+    write_files("docs/guides/work-with-runs.md", tmp_path)
     with pytest.raises(SystemExit, match="0"):
         main(["report", str(tmp_path / "outcomes.csv"), "--json"])
     assert json.loads(capsys.readouterr().out)["gain"]["estimate"] == 1
@@ -58,10 +65,16 @@ def test_the_table_of_outcomes_is_read(tmp_path, capsys):
 def test_the_commands_of_the_pages_run(project, server):
     server.script = lambda body: "Reason: It is clear.\nAsk: no"
     project.cli("init")
-    write_files("docs/tickets.md", Path())
-    write_files("docs/audit.md", Path())
-    for page in ("tickets", "behaviour", "ci", "page", "audit"):
-        blocks = [text for kind, _, text in examples(f"docs/{page}.md") if kind == "sh"]
+    write_files("docs/guides/draft-cases-from-tickets.md", Path())
+    write_files("docs/guides/audit-logs.md", Path())
+    for page in (
+        "draft-cases-from-tickets",
+        "read-a-report",
+        "run-in-ci",
+        "share-a-report",
+        "audit-logs",
+    ):
+        blocks = [text for kind, _, text in examples(f"docs/guides/{page}.md") if kind == "sh"]
         for line in "".join(blocks).splitlines():
             command, _, file = line.partition("#")[0].partition(" > ")
             words = shlex.split(command)[1:]
@@ -72,7 +85,7 @@ def test_the_commands_of_the_pages_run(project, server):
 
 
 def test_the_model_example_is_a_valid_part_of_a_suite():
-    [(_, _, text)] = examples("docs/models.md")
+    [(_, _, text)] = examples("docs/guides/choose-a-model.md")
     assert SuiteFile(cases=[], **yaml.safe_load(text)).agent.base_url
 
 

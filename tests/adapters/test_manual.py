@@ -12,11 +12,11 @@ def guessing(body):
     return "It is refunded." if "Refunded." in json.dumps(body) else turn(REFUND)
 
 
-@pytest.mark.parametrize("page", ["docs/loops.md", "docs/inbox.md"])
+@pytest.mark.parametrize("page", ["docs/integrations/own-loop.md", "docs/guides/ask-later.md"])
 def test_python_examples_run_in_order(page, project, server, tmp_path, monkeypatch):
     server.script, server.strict = guessing, True
     monkeypatch.syspath_prepend(tmp_path)
-    for each in ("docs/loops.md", page):
+    for each in ("docs/integrations/own-loop.md", page):
         write_files(each, tmp_path)
     programs = [text for kind, title, text in examples(page) if kind == "python" and not title]
     assert programs

@@ -4,7 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
-PAGE = Path(__file__).parents[2] / "docs" / "drafting.md"
+PAGE = Path(__file__).parents[2] / "docs/guides/draft-a-policy.md"
 
 
 def test_the_commands_write_the_policy_on_the_page(project):

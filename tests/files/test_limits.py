@@ -109,7 +109,7 @@ def test_a_workbook_that_takes_too_long_is_refused(repeated_text, monkeypatch):
 
 
 def test_the_page_states_every_limit():
-    page = (Path(__file__).parents[2] / "docs" / "limits.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/file-limits.md").read_text("utf-8")
     values = {name: value for name, value in vars(limits).items() if name.startswith("MAX_")}
     stated = {
         name: f"{value // 10**6:,} MB" if name.endswith(("BYTES", "MEMORY")) else f"{value:,}"

@@ -106,7 +106,7 @@ def keys(project):
         yield from keys_of_schema(json.loads(schema), name)
     for name, kind in {"report": askfirst.Report, "dry-run": DryRun, "compare": Comparison}.items():
         yield from keys_of_schema(TypeAdapter(kind).json_schema(), f"json {name}")
-    for page in ("docs/audit.md", "docs/tickets.md"):
+    for page in ("docs/guides/audit-logs.md", "docs/guides/draft-cases-from-tickets.md"):
         write_files(page, Path())
     chat = [{"role": "user", "content": "Hello."}, {"role": "assistant", "content": "Hello."}]
     project.write("more.jsonl", json.dumps(chat) + "\n{broken\n")

@@ -1,4 +1,4 @@
-"""The commands in docs/scale.md run, with the tests' own servers in place of HOST."""
+"""The commands in docs/guides/run-at-scale.md run, with the tests' own servers in place of HOST."""
 
 import re
 import shlex
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from services import PASSWORD
 
-PAGE = (Path(__file__).parents[2] / "docs/scale.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/guides/run-at-scale.md").read_text("utf-8")
 
 
 def test_the_commands_run(project, cluster, database, monkeypatch):

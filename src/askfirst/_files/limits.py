@@ -1,4 +1,4 @@
-"""The most that a user's file may hold. docs/limits.md states each of these."""
+"""The most that a user's file may hold. docs/reference/file-limits.md states each of these."""
 
 MAX_FILE_BYTES = 200_000_000
 MAX_DEPTH = 50

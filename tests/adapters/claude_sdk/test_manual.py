@@ -1,4 +1,4 @@
-"""The examples of docs/claude-sdk.md run, on a scripted model."""
+"""The examples of docs/integrations/claude-sdk.md run, on a scripted model."""
 
 import subprocess
 import sys
@@ -11,7 +11,7 @@ from test_docs import examples, write_files
 import askfirst
 from askfirst.adapters import claude_sdk
 
-PAGE = "docs/claude-sdk.md"
+PAGE = "docs/integrations/claude-sdk.md"
 PROGRAMS = [text for kind, title, text in examples(PAGE) if kind == "python" and not title]
 
 

@@ -47,12 +47,12 @@ def run_examples(page):
 def test_a_frameworks_page_runs_and_its_agent_is_measured(
     framework, project, server, tmp_path, monkeypatch
 ):
-    page = f"docs/{framework.replace('_', '-')}.md"
+    page = f"docs/integrations/{framework.replace('_', '-')}.md"
     server.script, server.strict = guessing, True
     monkeypatch.setattr(_openai_shared, "_use_responses_by_default", True)  # So that it is undone.
     _config.set_default_openai_api("chat_completions")
     monkeypatch.syspath_prepend(tmp_path)
-    for each in ("docs/frameworks.md", page):
+    for each in ("docs/integrations/index.md", page):
         write_files(each, tmp_path)
     run_examples(page)
     arms = project.cli("eval", "--json").json["arms"]
@@ -63,7 +63,7 @@ def test_a_frameworks_page_runs_and_its_agent_is_measured(
 
 
 def test_the_page_on_watching_runs():
-    run_examples("docs/production.md")
+    run_examples("docs/guides/watch-in-production.md")
 
 
 def test_an_example_refunds_the_wrong_customer_until_it_asks(framework, monkeypatch, capfd):
@@ -79,11 +79,11 @@ def test_an_example_refunds_the_wrong_customer_until_it_asks(framework, monkeypa
 
 
 def test_each_cell_of_the_guarantees_names_a_test_that_exists_or_states_a_limit():
-    page = (ROOT / "docs/guarantees.md").read_text("utf-8")
+    page = (ROOT / "docs/integrations/guarantees.md").read_text("utf-8")
     links = dict(re.findall(r'^\[(\w+)\]: (\S+ "\w+")$', page, re.M))
     for target in links.values():
         file, test = target.replace('"', "").split()
-        assert f"def {test}(" in (ROOT / "docs" / file).read_text("utf-8"), target
+        assert f"def {test}(" in (ROOT / "docs/integrations" / file).read_text("utf-8"), target
     rows = [line.split("|")[2:-1] for line in page.splitlines() if line.startswith("|")][2:]
     assert {len(cells) for cells in rows} == {6}
     for cell in (cell.strip() for cells in rows for cell in cells):

@@ -163,7 +163,7 @@ def test_inline_cases_know_their_lines_and_share_nothing(tmp_path):
 
 
 def test_the_documented_examples_are_the_same_cases(tmp_path):
-    page = (Path(__file__).parents[3] / "docs/cases.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/guides/write-cases.md").read_text(encoding="utf-8")
     flags = [{}, {}, parse_columns(re.findall(r'--columns "(.*?)"', page))]
     results = []
     for (kind, text), columns in zip(

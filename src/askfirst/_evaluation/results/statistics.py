@@ -1,4 +1,4 @@
-"""Intervals and tests. `docs/method.md` gives the reasons for each."""
+"""Intervals and tests. `docs/reference/statistics.md` gives the reasons for each."""
 
 from bisect import bisect_left
 from collections import Counter
