@@ -16,6 +16,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from typing import Any
 
+from model_streams import streamed
+
 Json = dict[str, Any]
 
 PROMPT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS = 30, 20, 5
@@ -115,6 +117,8 @@ class _Handler(BaseHTTPRequestHandler):
         step = Fail(400, fault) if fault else owner.script(body)
         write = next((w for end, w in _FORMATS.items() if end in self.path), _anthropic)
         match Say(step) if isinstance(step, str) else step:
+            case Say() as say if body.get("stream"):
+                self._send(200, streamed(write(say, body)), {"Content-Type": "text/event-stream"})
             case Say() as say:
                 self._send(200, json.dumps(write(say, body)).encode(), {})
             case Fail(status, message, headers, kind, details):

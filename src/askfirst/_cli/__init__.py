@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from askfirst._cli import audit, check, compare, demo, draft, evaluate, inbox, init, report
+from askfirst._cli import audit, check, compare, demo, draft, evaluate, inbox, init, proxy, report
 from askfirst._cli.streams import checked_stdout, lenient_stderr
 from askfirst._errors import InputError
 from askfirst._install import version
@@ -27,6 +27,7 @@ app.command("report")(report.command)
 app.command("compare")(compare.command)
 app.command("audit")(audit.command)
 app.command("check")(check.command)
+app.command("proxy")(proxy.command)
 app.command("inbox")(inbox.command)
 
 

@@ -4,7 +4,7 @@ from sqlalchemy import Boolean, Column, Float, ForeignKey, Integer, MetaData, St
 
 from askfirst._store.encoding import JsonText
 
-REVISION = "0002"
+REVISION = "0003"
 
 metadata = MetaData()
 
@@ -56,4 +56,12 @@ writes = Table(
     Column("entry_id", ForeignKey("inbox.id"), nullable=False, index=True),
     Column("call", JsonText, nullable=False),
     Column("outcome", JsonText),
+)
+
+snapshots = Table(
+    "snapshots",
+    metadata,
+    Column("key", String, primary_key=True),
+    Column("expires", Float, nullable=False, index=True),
+    Column("value", JsonText, nullable=False),
 )

@@ -26,7 +26,7 @@ class SQLite:
             if absent:
                 raise absent
             path.parent.mkdir(parents=True, exist_ok=True)
-            if path == DEFAULT:
+            if path.parent == DEFAULT.parent:
                 path.with_name(".gitignore").write_text("*\n", "utf-8")
             path.touch(mode=0o600)  # It holds customers' words.
         self._file = path.resolve()  # An agent may change the working directory.

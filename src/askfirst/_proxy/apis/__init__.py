@@ -1,0 +1,10 @@
+"""The three APIs. Each module converts its wire format, and decides nothing."""
+
+from askfirst._proxy.apis.api import Api
+from askfirst._proxy.apis.chat import Chat
+from askfirst._proxy.apis.messages import Messages
+from askfirst._proxy.apis.responses import Responses
+
+CHAT, RESPONSES, MESSAGES = Chat(), Responses(), Messages()
+
+__all__ = ["CHAT", "MESSAGES", "RESPONSES", "Api"]
