@@ -71,8 +71,8 @@ def test_the_commands_of_the_pages_run(project, server):
         "draft-cases-from-tickets",
         "read-a-report",
         "run-in-ci",
-        "share-a-report",
         "audit-logs",
+        "share-a-report",
     ):
         blocks = [text for kind, _, text in examples(f"docs/guides/{page}.md") if kind == "sh"]
         for line in "".join(blocks).splitlines():
