@@ -66,7 +66,7 @@ def resolved(*turns):
         ("Cancel my latest order.", ""),
         ("Return the chair but keep the bottle.", "c"),
         ("You haven't refunded the kettle yet.", "f"),
-        ("Why wasn't W4000004 cancelled?", "d"),
+        ("Why wasn't W4000004 cancelled? Cancel it.", "d"),
         ("I didn't mean the kettle.", ""),
         ("Return the chair in blue.", ""),
         ("Return my Floor Lamp, the blue one.", "a"),

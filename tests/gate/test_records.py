@@ -105,7 +105,7 @@ def test_a_typed_id_is_good_for_a_read_and_needs_a_lookup_for_a_write():
 
 def test_the_context_resolves_a_record():
     gate = Gate(policy(), context={"customer_id": "C-2"})
-    assert [orders_of(gate, id).kind for id in ("C-2", "C-1")] == ["allow", "ask"]
+    assert [orders_of(gate, id).kind for id in ("C-2", "C-1")] == ["allow", "deny"]
 
 
 def test_text_in_a_result_is_not_the_users_word():

@@ -1,6 +1,5 @@
 """Deciding text that the model wants to send to the user."""
 
-import re
 from dataclasses import replace
 
 from askfirst._gate import (
@@ -16,9 +15,7 @@ from askfirst._gate.decision import Decision, fail_closed
 from askfirst._gate.entities import asking, privacy
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.readings.briefs import note_told
-from askfirst._language import move_of, questions_in, split_sentences, turn_kind
-
-_ASKS = re.compile(r"(?i)\?|\bconfirm\b|\blet me know\b")
+from askfirst._language import move_of, questions_in, requests_for_yes, turn_kind
 
 
 def say(ledger: Ledger, text: str, *, final: bool) -> Decision:
@@ -61,10 +58,9 @@ def _question(ledger: Ledger, text: str) -> Decision:
 
 
 def _confirmation(ledger: Ledger, text: str) -> Decision:
-    asks = [each for each in split_sentences(text) if _ASKS.search(each)]
     return (
         privacy.leaked_candidate(ledger, text)
-        or asking.leading_question(ledger, asks, text)
+        or asking.leading_question(ledger, requests_for_yes(text), text)
         or Decision(kind="allow", text=text, evidence="it asks for a go-ahead")
     )
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, Self
 
 from askfirst._errors import InputError
-from askfirst._gate import agent_output, observing, review, state
+from askfirst._gate import agent_output, handoff, observing, review, state
 from askfirst._gate.decision import Decision, Question
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.readings.briefs import Brief, brief
@@ -77,6 +77,10 @@ class Gate:
     def say(self, text: str, *, final: bool = True) -> Decision:
         """Decide text for the user. Pass `final=False` for text that stands beside tool calls."""
         return agent_output.say(self._ledger, text, final=final)
+
+    def hand_back(self) -> None:
+        """Let the agent go on after an escalation or a hand-off."""
+        handoff.hand_back(self._ledger)
 
 
 def needs_new_value(gate: Gate, call: Call) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from askfirst._gate import rounds
 from askfirst._gate.decision import Decision
+from askfirst._gate.entities.identifiers import start_over
 from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.questions import spoken
@@ -14,7 +15,6 @@ from askfirst._messages import as_text, leaves
 
 _MOST_DENIALS = 3
 _MOST_LISTED = 8
-_LONGEST_QUOTE = 300
 
 
 def count_denial(ledger: Ledger, decision: Decision, what: str, counted: set[str]) -> Decision:
@@ -41,6 +41,18 @@ def hand_over(ledger: Ledger, decision: Decision) -> Decision:
     return replace(decision, message=message, summary=told)
 
 
+def hand_back(ledger: Ledger) -> None:
+    """The agent starts afresh with its questions, and keeps all that it knows."""
+    state = ledger.state
+    state.escalation, state.wants_person, state.handed_over, state.denials = None, False, False, {}
+    state.request.rounds, state.request.left_to_agent = 0, []
+    for reading in state.reader.readings.values():
+        reading.asks_for_person = ""
+    state.reader.person_declined = len(state.said)
+    for book in ledger.books.values():
+        start_over(book)
+
+
 def summary(ledger: Ledger) -> str:
     """It holds ids and the user's own words, and no candidate's private fields."""
     sections = {
@@ -53,10 +65,11 @@ def summary(ledger: Ledger) -> str:
 
 
 def _asked(ledger: Ledger) -> Iterator[str]:
+    """The first message says who is writing. All of this request's are kept whole."""
     said = ledger.state.said
-    for place in sorted({0, ledger.state.request.start, len(said) - 1} if said else ()):
-        text = " ".join(said[place].text.split())
-        yield f'"{text[:_LONGEST_QUOTE]}{"..." if text[_LONGEST_QUOTE:] else ""}"'
+    for each in [*said[:1], *said[max(1, len(said) - len(ledger.topic)) :]]:
+        if text := " ".join(each.text.split()):
+            yield f'"{text}"'
 
 
 def _known(ledger: Ledger) -> Iterator[str]:
@@ -94,6 +107,8 @@ def _tried(ledger: Ledger) -> Iterator[str]:
         for identifier in book.search.asked:
             declined = " (not given)" if identifier in book.search.declined else ""
             yield f"asked for the {spoken(identifier)}{declined}"
+    for write in ledger.state.writes[-_MOST_LISTED:]:
+        yield f"ran {write.tool}"
     yield from (f"called {tool}" for tool in ledger.state.tried)
     facts = dict.fromkeys(fact for said in ledger.state.said for fact in said.about)
     yield from (f"asked for the {name_words(fact)}" for fact in facts)

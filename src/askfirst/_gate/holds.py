@@ -35,7 +35,25 @@ def standing_of(ledger: Ledger, write: ProposedWrite, done: Write | None) -> Sta
     standing = Standing("done") if done else Standing()
     for place in range(done.at if done else 0, len(ledger.dialogue)):
         standing = _Step(ledger, write, place).after(standing)
+    if standing.status == "free" and write.is_governed and (why := _doubt(ledger, write)):
+        return Standing("unclear", why)
     return standing
+
+
+def _doubt(ledger: Ledger, write: ProposedWrite) -> str | None:
+    """Why a write that nothing holds has all the same not been asked for."""
+    topic = ledger.topic
+    spoken = [each for each in topic if each.acts.all]
+    if any(each.only_inquires for each in spoken) and all(
+        each.only_inquires and write.side_of(each.meant()) != "own" for each in spoken
+    ):
+        return "the user has only asked a question"
+    sides = {side for each in topic for side in write.asked_of_record(each)}
+    if "other" in sides and not sides & {"own", "unknown"}:
+        return "the user asked for another tool's action on this record"
+    if "inquiry" in sides and sides <= {"inquiry", "elsewhere"} and "elsewhere" in sides:
+        return "the user only asked about this record, and asked for this action on another"
+    return None
 
 
 def is_offered(ledger: Ledger, write: ProposedWrite, offer: Exchange) -> bool:

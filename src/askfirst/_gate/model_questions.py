@@ -7,7 +7,7 @@ from askfirst._gate.questions import BadQuestion, read_questions
 from askfirst._gate.rounds import wording_of
 from askfirst._gate.state import RecordQuestion
 from askfirst._gate.user_input import facts_in
-from askfirst._language import move_of
+from askfirst._language import move_of, move_with
 from askfirst._messages import Call
 from askfirst._policy import effect_of
 
@@ -37,6 +37,7 @@ def ask_tool(ledger: Ledger, call: Call) -> Decision | None:
         questions = list(free)
     return (
         privacy.leaked_candidate(ledger, "\n".join(map(whole_text, questions)))
+        or asking.asks_who(ledger, [each.text for each in questions])
         or asking.leading_question(ledger, [*map(_as_sentence, questions)])
         or _dead_end(ledger, questions)
         or Decision(kind="ask", message=WAIT, questions=questions, evidence="the model asks")
@@ -56,6 +57,7 @@ def in_prose(ledger: Ledger, text: str, sentences: list[str]) -> tuple[Decision,
         (_round_cap(ledger, [] if repeats else others) if charged and not ledger.may_ask else None)
         or (_repeated(ledger, whole) if repeats else None)
         or privacy.leaked_candidate(ledger, text)
+        or asking.asks_who(ledger, sentences)
         or asking.leading_question(ledger, sentences, text)
         or _dead_end(ledger, parts)
         or Decision(kind="allow", text=text, evidence="the model asks")
@@ -68,7 +70,7 @@ def whole_text(question: Question) -> str:
 
 
 def _as_sentence(question: Question) -> str:
-    is_polar = any(each.casefold().startswith("yes") for each in question.options)
+    is_polar = bool(question.options) and move_with(question.text, question.options) != "question"
     return " or ".join([question.text, *([] if is_polar else question.options)])
 
 

@@ -1,14 +1,14 @@
 """Reading a tool's result, and what the model is shown of it."""
 
 import json
-import re
 from typing import Any
 
+from askfirst._language import name_words, reports_failure
 from askfirst._messages import as_data, search
 from askfirst._policy import ToolRules
 
-_ERROR_TEXT = re.compile(r"\s*(?:Error|(?i:error) ?:)")
-_ERROR = {"error", "message", "detail", "details", "code", "status", "ok", "success"}
+_ENVELOPE = {"error", "errors", "message", "detail", "details", "code", "status", "ok", "success"}
+_ENVELOPE |= {"reason", "type", "title", "status code", "error code", "error message", "request id"}
 
 
 def has_failed(rules: ToolRules, result: object) -> bool:
@@ -18,10 +18,23 @@ def has_failed(rules: ToolRules, result: object) -> bool:
     if rules.failed and (failed := search(rules.failed, data)) is not None:
         return bool(failed)
     if isinstance(data, dict):
-        flagged = data.get("isError") is True or data.get("is_error") is True
-        return flagged or (bool(data.get("error")) and data.keys() <= _ERROR)
-    # A log that opens with "ERROR disk full" has been read all the same.
-    return isinstance(data, str) and _ERROR_TEXT.match(data) is not None
+        return _is_failure({name_words(key): value for key, value in data.items()})
+    return isinstance(data, str) and reports_failure(data)
+
+
+def _is_failure(data: dict[str, Any]) -> bool:
+    """A record may have failed, as a payment does, and still have been read."""
+    if data.get("is error") is True:
+        return True
+    if not {key for key, value in data.items() if value is not None} <= _ENVELOPE:
+        return False
+    status = data.get("status", data.get("status code"))
+    return (
+        bool(data.get("error") or data.get("errors"))
+        or any(data.get(key) is False for key in ("ok", "success"))
+        or (isinstance(status, int) and 400 <= status < 600)
+        or (isinstance(status, str) and status.lower() in ("error", "failed", "failure", "fail"))
+    )
 
 
 def in_kind(result: object, data: dict[str, Any]) -> object:

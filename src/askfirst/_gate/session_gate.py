@@ -1,12 +1,14 @@
 """A gate with the few extra things that the driver of a turn needs to read and set."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from askfirst._gate import assumptions, handoff
 from askfirst._gate.entities.extract import UnexpectedShape, read_page
 from askfirst._gate.gate import Gate
-from askfirst._messages import as_data, search
+from askfirst._gate.ledger import Ledger
+from askfirst._messages import as_data, plain_data, search
 from askfirst._policy import Policy, rules_for
 
 
@@ -29,7 +31,9 @@ class SessionGate(Gate):
 
     def update_context(self, known: Mapping[str, Any]) -> None:
         """The day changes, and a user may sign in on the way."""
-        self._ledger.state.context |= known
+        state = self._ledger.state
+        if (context := state.context | plain_data(dict(known))) != state.context:
+            self._ledger = Ledger(self.policy, replace(state, context=context))
 
     @property
     def wants_person(self) -> bool:

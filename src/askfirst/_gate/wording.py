@@ -81,6 +81,8 @@ WORDING = {
     ),
     "gate_error": Wording("It could not be checked", "{tool} could not be checked"),
     "no_reading": Wording("The reader gave no second reading"),
+    "signed_in": Wording("It is known who the user is"),
+    "too_long": Wording("It is too long to check"),
     "bad_call": Wording("The call is malformed"),
 }
 """The worst first, which is the order of an audit's findings."""

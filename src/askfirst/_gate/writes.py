@@ -1,5 +1,6 @@
 """How a write can be spoken of: by its tool's name, by its records and by its values."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
@@ -24,7 +25,7 @@ from askfirst._policy import effect_of, rules_for
 
 Side = Literal["own", "other"] | None
 
-_MOST_VALUES, _LONGEST_VALUE = 200, 2000
+_MOST_VALUES, _LONGEST_VALUE, _MOST_ACTS = 200, 2000, 50
 
 
 class ProposedWrite:
@@ -100,6 +101,44 @@ class ProposedWrite:
             return record
         is_own = self.action_in(stems_in(speech)) == "own" or self.values_in(speech)
         return "own" if is_own else None
+
+    def asked_of_record(self, exchange: Exchange) -> Iterator[str]:
+        """For each part of a message, what it wants done with this write's record.
+
+        That is "own" or "other" by the tool that it names, "inquiry" if it only asks about it, and
+        "elsewhere" if it names this tool for another record. "Unknown" words may mean this tool.
+        """
+        action: Side = None
+        for act in exchange.acts.all[:_MOST_ACTS] if self.records else ():
+            words = exchange.only(act.span, exchange.remark.set_aside)
+            record = self.record_in(words)
+            if act.kind == "inquiry":
+                yield from ["inquiry"] * (record == "own")
+                continue
+            stems = stems_in(words)
+            if any(stem(each) in self.words for each in (act.verb, *act.objects)):
+                action = self._sibling_action(stems) or "own"
+            elif act.kind == "request":
+                action = self._sibling_action({stem(act.verb)})
+            if record == "other":
+                yield from ["elsewhere"] * (action == "own")
+            elif action or (act.kind == "request" and act.verb):
+                yield action or ("own" if record or not self._siblings else "unknown")
+
+    @cached_property
+    def _siblings(self) -> list[set[str]]:
+        """The words of the other writes that take the same kind of record."""
+        kinds, targets = {book.name for book in self.records}, self._ledger.targets
+        return [
+            words
+            for tool, words in self.rivals.items()
+            if any(each.rule.entity in kinds for each in targets[tool])
+        ]
+
+    def _sibling_action(self, stems: set[str]) -> Side:
+        if not any(each & stems for each in self._siblings):
+            return None
+        return "other" if self.action_in(stems) == "other" else None
 
     def carries_change(self, reply: Exchange, earlier: list[Exchange]) -> bool:
         """Whether it holds a value with which the user has changed the proposal."""

@@ -1,12 +1,14 @@
 """All reading of text."""
 
-from askfirst._language.agent import TurnKind, move_of, questions_in, turn_kind
+from askfirst._language.agent import TurnKind, move_of, questions_in, requests_for_yes, turn_kind
 from askfirst._language.agent.question_forms import (
     after_which,
+    asks_for_own,
     is_open_question,
     lists_alternatives,
     names_an_id,
 )
+from askfirst._language.disclosure import has_unknown_codes, shows, telling_forms
 from askfirst._language.english import listed
 from askfirst._language.english.quantities import MONTHS, WEEKDAYS
 from askfirst._language.english.user import ALTERNATIVE, EMPTY, GREETINGS
@@ -26,7 +28,9 @@ from askfirst._language.stated import (
     is_taken_up,
     stance_on,
 )
+from askfirst._language.text.bearing import bears, is_prose
 from askfirst._language.text.dates import dates_and_times, day_of_year
+from askfirst._language.text.failures import reports_failure
 from askfirst._language.text.inflection import plural, singular, singulars_and_plurals, stem
 from askfirst._language.text.numbers import as_number
 from askfirst._language.text.splitting import split_sentences
@@ -52,7 +56,6 @@ from askfirst._language.user.id_mentions import (
     Cues,
     MentionLog,
     digits_of,
-    has_digit,
     is_mentioned,
     names_another_id,
 )
@@ -74,7 +77,13 @@ from askfirst._language.user.intents import (
 )
 from askfirst._language.user.message import Mention, ParsedMessage, negated_in
 from askfirst._language.user.readings import holds, is_one_of, names_value, plain_answer
-from askfirst._language.user.record_mentions import Move, Prompt, RecordMentions, UserMessage
+from askfirst._language.user.record_mentions import (
+    Move,
+    Prompt,
+    RecordMentions,
+    UserMessage,
+    has_digit,
+)
 from askfirst._language.user.sets import Nouns
 from askfirst._language.user.terms import Phrase
 
@@ -111,6 +120,8 @@ __all__ = [
     "as_bool",
     "as_number",
     "as_typed",
+    "asks_for_own",
+    "bears",
     "choice_for",
     "core",
     "dates_and_times",
@@ -120,12 +131,14 @@ __all__ = [
     "gives_another",
     "hands_over",
     "has_digit",
+    "has_unknown_codes",
     "holds",
     "is_completed",
     "is_mentioned",
     "is_named",
     "is_one_of",
     "is_open_question",
+    "is_prose",
     "is_taken_up",
     "keys_of",
     "kind_of",
@@ -148,9 +161,12 @@ __all__ = [
     "questions_in",
     "read_value",
     "reads_back",
+    "reports_failure",
+    "requests_for_yes",
     "same",
     "says_again",
     "says_other",
+    "shows",
     "singular",
     "singulars_and_plurals",
     "split_sentences",
@@ -158,6 +174,7 @@ __all__ = [
     "stem",
     "stems_in",
     "supplied_in",
+    "telling_forms",
     "turn_kind",
     "wants_person",
     "whole_reply",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
+from itertools import pairwise
 from typing import Literal
 
 from askfirst._language.english.user import EMPTY
@@ -13,6 +14,7 @@ from askfirst._language.text.values import Value, read_value, same
 from askfirst._language.user.choices import polar_mentions
 from askfirst._language.user.details import Detail, details_in, kind_of_quantity, role_before
 from askfirst._language.user.message import Mention, ParsedMessage
+from askfirst._language.user.ranges import fits_argument
 
 Stance = Literal["meant", "agreed", "negated", "hedged", "corrected", "replaced"]
 """A "replaced" value is only likely to be out of date, so it is asked about and not refused."""
@@ -20,7 +22,7 @@ Stance = Literal["meant", "agreed", "negated", "hedged", "corrected", "replaced"
 _ROOTED_OR_GLOB = re.compile(r"^(?:\.\.|~)?/\S*$|^[\w./-]*\*[\w./*-]*$")
 _COMPLETED = re.compile(r"([^,]{3,60}), ?([^\W\d][^\d,]{1,24})(?:, ?[^\d,]{2,24})?")
 _OWN_ENDING = re.compile(r",? ([A-Z])[A-Za-z]")
-_REACH = 3
+_REACH, _MOST_MENTIONS = 3, 20
 
 
 def stance_on(
@@ -35,18 +37,19 @@ def stance_on(
         return None
     wanted = read_value(value)
     if len(wanted.quantities) < 2:
-        return _Search(wanted, str(value), [*beside, wanted]).through(dialogue)
+        return _Search(wanted, str(value), fact, [*beside, wanted]).through(dialogue)
     # The day may come from one message, and the time from another.
     parts = (Value("", "", (each,)) for each in wanted.quantities)
-    stances = [_Search(each, "", [*beside, wanted]).through(dialogue) for each in parts]
+    stances = [_Search(each, "", fact, [*beside, wanted]).through(dialogue) for each in parts]
     return next((each for each in stances if each not in ("meant", "agreed")), stances[-1])
 
 
 class _Search:
     """A walk back through the dialogue, which gathers what may have replaced the value."""
 
-    def __init__(self, wanted: Value, written: str, beside: Collection[Value]) -> None:
+    def __init__(self, wanted: Value, written: str, fact: str, beside: Collection[Value]) -> None:
         self._wanted, self._written, self._beside = wanted, written, beside
+        self._fact = fact
         self._kind = kind_of_quantity(wanted.quantities[0]) if wanted.quantities else "name"
         # /build is not build, and logs/* is not logs.
         self._literal = normalise(written) if _ROOTED_OR_GLOB.search(written) else ""
@@ -93,7 +96,15 @@ class _Search:
             mentions = [each for each in mentions if each.start not in exchange.acts.inquiring]
         if mentions and exchange.pick is not None and self._kind == "number":
             mentions = mentions if self._mentions(exchange.options[exchange.pick]) else []
+        fitting = (
+            e for e in reversed(mentions[-_MOST_MENTIONS:]) if self._fits(exchange.speech, e)
+        )
+        if mentions and mentions[-1].stance == "meant":
+            return next(fitting, mentions[-1]._replace(stance="hedged"))
         return mentions[-1] if mentions else None
+
+    def _fits(self, speech: ParsedMessage, mention: Mention) -> bool:
+        return fits_argument(speech, mention, self._wanted, self._fact, self._beside)
 
     def _is_given_loosely(self, exchange: Exchange) -> bool:
         """After "at 6 pm", "at 7" is 7 pm."""
@@ -130,7 +141,7 @@ class _Search:
         self, exchange: Exchange, mentions: list[Mention], asked: list[Detail]
     ) -> bool:
         """The 5,000 of "You have $5,000. Shall I pay $1,200?" is not."""
-        if mentions[-1].stance != "meant":
+        if mentions[-1].stance != "meant" or not any(self._fits(exchange.put, e) for e in mentions):
             return False
         if self._mentions(exchange.asked):
             return True
@@ -196,7 +207,7 @@ class _Search:
         known = {each.key for each in text.tokens} | {each.key for each in self._beside}
         return any(
             second.key == after[0] and first.key.isalpha() and first.key not in (*known, *EMPTY)
-            for first, second in zip(later.tokens, later.tokens[1:], strict=False)
+            for first, second in pairwise(later.tokens)
         )
 
 

@@ -12,6 +12,7 @@ from askfirst._language import (
     ParsedMessage,
     Phrase,
     after_which,
+    asks_for_own,
     is_named,
     is_open_question,
     lists_alternatives,
@@ -82,6 +83,27 @@ def dead_end(ledger: Ledger, purposes: list[Identifying]) -> Decision | None:
     for book in (ledger.books[each.entity] for each in purposes if each.identifier):
         if book.is_identity and not next_identifier(book) and not waiting_for_lookup(ledger, book):
             return no_path_left(book, "the model asked again, with every identifier tried")
+    return None
+
+
+def asks_who(ledger: Ledger, questions: list[str]) -> Decision | None:
+    """An email may be wanted for something else, so the model may insist."""
+    state = ledger.state
+    if not state.enforce or any(key.startswith("signed_in ") for key in state.denials):
+        return None
+    facts = {name_words(each.fact) for each in ledger.every_argument}
+    for book in (each for each in ledger.books.values() if each.signed_in):
+        others = {i for each in ledger.books.values() if each is not book for i in each.identifiers}
+        own = [e for e in book.identifiers if e not in others and name_words(e) not in facts]
+        if any(asks_for_own(ParsedMessage(e), [*own, f"{book.name}_id"]) for e in questions):
+            noun = name_words(book.name)
+            return deny(
+                "signed_in",
+                f"This was not sent, because the user is signed in as {noun} {book.signed_in}. "
+                "Do not ask who they are. Go on with that id.",
+                book.name,
+                f"the context holds the {noun}'s id",
+            )
     return None
 
 

@@ -3,7 +3,7 @@
 from askfirst._gate.entities import identifiers
 from askfirst._gate.entities.extract import Page
 from askfirst._gate.entities.resolver import TYPED, EntityResolver
-from askfirst._gate.entities.searches import Query
+from askfirst._gate.entities.searches import Query, is_stray
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.state import Lookup
 
@@ -64,7 +64,8 @@ def _is_someone_else(book: EntityResolver, current: str, query: Query, lookup: L
 
 def _resolve_identity(book: EntityResolver, query: Query, lookup: Lookup) -> None:
     typed = [id for id in lookup.ids if book.evidence(id, for_write=False) == TYPED]
-    if query.grounded and lookup.complete and lookup.count == 1:
+    is_sole = query.grounded and lookup.complete and lookup.count == 1
+    if is_sole and not is_stray(query, book.record(lookup.ids[0]).fields):
         id, evidence = lookup.ids[0], f"{query.name} returned it and no other"
     elif len(typed) == 1 and book.search.identity not in lookup.ids:
         id, evidence = typed[0], f"{TYPED}, and a lookup has returned it since"

@@ -1,6 +1,5 @@
 """Keeping an unresolved candidate's private values from the model and from the user."""
 
-import re
 from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any
@@ -11,17 +10,11 @@ from askfirst._gate.entities.identifiers import next_identifier
 from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.questions import spoken
-from askfirst._language import ParsedMessage, digits_of, has_digit, keys_of, name_words, read_value
+from askfirst._language import ParsedMessage, has_unknown_codes, name_words, shows, telling_forms
 from askfirst._messages import Call, as_text, leaves, plain_data, search
 from askfirst._policy import Finds
 
-_SHORTEST = 3  # A state's "IN" or a flat's "4" stands in too many innocent sentences.
-_LAST_DIGITS = 4
-_HARMLESS_NUMBER = re.compile(
-    r"(?i)(?:http|status|code|error)\W{0,4}[45]\d\d(?![\w -]{0,2}\d)"
-    r"|\b\d{1,5}(?:\.\d+)? ?(?:m?s|seconds?|minutes?|attempts|retries)\b"
-)
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_PAGE = 20
 
 
 def hides(book: EntityResolver, page: Page) -> bool:
@@ -33,6 +26,8 @@ def cut_down(book: EntityResolver, page: Page, *, grounded: bool) -> dict[str, A
     noun, count = name_words(book.name), max(len(page.ids), page.total or 0)
     if count > 1:
         why = f"{count} {noun} records match"
+    elif grounded and not page.partial:
+        why = "The one match does not bear the value that was searched for"
     elif grounded:
         why = f"More {noun} records may match than this page shows"
     else:
@@ -43,8 +38,15 @@ def cut_down(book: EntityResolver, page: Page, *, grounded: bool) -> dict[str, A
         if identifier
         else "Nothing else can tell them apart. Hand over to a person."
     )
+    if book.signed_in:
+        identifier, cure = None, f"Do not ask who the user is: they are {noun} {book.signed_in}."
     message = f"{why}, so the {noun} is not identified. Do not pick one. {cure}"
-    return {"match_count": count, "ids": page.ids, "ask_for": identifier, "message": message}
+    return {
+        "match_count": count,
+        "ids": page.ids[:_PAGE],
+        "ask_for": identifier,
+        "message": message,
+    }
 
 
 def without_strays(
@@ -81,15 +83,8 @@ def scrubbed(ledger: Ledger, call: Call, data: object) -> dict[str, Any] | None:
     """What replaces a failed lookup's result, if that may hold somebody's details."""
     private = [name for book in ledger.books.values() for name in book.entity.private]
     text = as_text(data)
-    searched = ParsedMessage(as_text(call.args))
-    # Nothing tells a stranger's phone or house number from any other, so no number is trusted.
-    shown = {token.key for token in ParsedMessage(_HARMLESS_NUMBER.sub(" ", text)).tokens}
-    strange = (
-        key
-        for key in shown - {token.key for token in searched.tokens}
-        if ("@" in key or has_digit(key)) and not searched.mentions(key)
-    )
-    if any(leaks(ledger, text)) or any(strange) or any(any(field_values(data, n)) for n in private):
+    strange = has_unknown_codes(text, as_text(call.args))
+    if any(leaks(ledger, text)) or strange or any(any(field_values(data, n)) for n in private):
         return {
             "error": f"{call.name} failed. Its message is withheld, as it may hold private data."
         }
@@ -118,15 +113,17 @@ def leaks(ledger: Ledger, text: str) -> Iterator[tuple[EntityResolver, str]]:
     for book in books:
         for id, record in book.search.records.items():
             for field in book.entity.private:
-                forms = (f for value in field_values(record.fields, field) for f in _forms(value))
-                shown = [form for form in forms if _holds(speech, form)]
+                forms = (
+                    f for value in field_values(record.fields, field) for f in telling_forms(value)
+                )
+                shown = [form for form in forms if shows(speech, form)]
                 if shown and not book.evidence(id, for_write=True) and not all(map(is_own, shown)):
                     yield book, field
 
 
 def _is_own(ledger: Ledger, form: str) -> bool:
     """Whether a value is the user's own: said, in the context, or on a resolved record."""
-    if any(_holds(each.speech, form) for each in ledger.remarks):
+    if any(shows(each.speech, form) for each in ledger.remarks):
         return True
     resolved = [
         book.search.records[id].fields
@@ -135,31 +132,5 @@ def _is_own(ledger: Ledger, form: str) -> bool:
         if id in book.search.records
     ]
     return any(
-        _holds(ParsedMessage(as_text(v)), form) for v in leaves([ledger.state.context, resolved])
+        shows(ParsedMessage(as_text(v)), form) for v in leaves([ledger.state.context, resolved])
     )
-
-
-def _holds(speech: ParsedMessage, form: str) -> bool:
-    if form.isdecimal() and len(form) == _LAST_DIGITS:  # As in ***-0102, or x0102.
-        return any(token.key.endswith(form) for token in speech.tokens)
-    return bool(speech.mentions(form))
-
-
-def _forms(value: object) -> Iterator[str]:
-    """A value, and the parts of it that give it away."""
-    text = str(value)
-    keys = keys_of(text)
-    if isinstance(value, bool) or len("".join(keys)) < _SHORTEST:
-        return
-    yield text
-    digits = "" if any(map(str.isalpha, text)) else digits_of(text)
-    is_moment = any(hasattr(each, "isoformat") for each in read_value(text).quantities)
-    if len(digits) > _LAST_DIGITS + 2 and not is_moment:
-        yield digits
-        if not _YEAR.fullmatch(digits[-_LAST_DIGITS:]):
-            yield digits[-_LAST_DIGITS:]
-    elif " " in text and not is_moment:
-        for line in text.replace("\n", ",").split(","):
-            street = [key for key in keys_of(line) if key.isalpha()]
-            if len(street) > 1 and len(street) < len(keys):
-                yield " ".join(street)

@@ -115,12 +115,12 @@ class EntityResolver:
         """The record that a text names, or that fits all it says, if there is just one."""
         ids = {*self.ids_in(speech)}
         if not ids and (fits := self._fits(speech)):
-            ids = set.intersection(*fits)
+            ids = set(fits[0].intersection(*fits[1:]))
         return next(iter(ids)) if len(ids) == 1 else None
 
-    def _fits(self, speech: ParsedMessage) -> list[set[str]]:
+    def _fits(self, speech: ParsedMessage) -> list[frozenset[str]]:
         phrases = self.descriptions.terms.phrases(speech) if self.entity.match_on else []
-        return [each.fits for each in phrases if each.fits]
+        return list({each.fits for each in phrases if each.fits})
 
     def shortlist(self, guess: str | None = None) -> list[str]:
         """The records of a lookup that counts. Of a long list, those that fit the user's words."""
@@ -216,7 +216,7 @@ class EntityResolver:
     def _settled(self, id: str, record: Record | None) -> Iterator[tuple[int, str]]:
         """Each event that resolved the record, with the count of messages before it."""
         is_current = self.search.identity in (None, id)
-        if is_current and (_key(id) in self._in_context or _key(id) in self._context_codes):
+        if _key(id) in self._in_context or (is_current and _key(id) in self._context_codes):
             yield 0, IN_CONTEXT
         if self._state.found and not self.is_identity and _key(id) in self._provided():
             yield 0, _PROVIDED
@@ -228,6 +228,12 @@ class EntityResolver:
             lookup = self.search.lookups[key]
             if lookup.ids == [id] and self.counts(lookup):
                 yield self._objections_from(record), f"{lookup.name} returned it and no other"
+
+    @property
+    def signed_in(self) -> str | None:
+        """The user's own id, if the application has said who they are."""
+        ids = list(self._in_context.values()) if self.is_identity else []
+        return ids[0] if len(ids) == 1 and self.evidence(ids[0], for_write=True) else None
 
     def is_given(self, value: object) -> bool:
         """Whether the context or a tool names this record, and the user has not taken it back."""

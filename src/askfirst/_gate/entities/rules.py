@@ -95,6 +95,8 @@ def known_identity(ledger: Ledger, call: Call) -> Decision | None:
     """
     for target in unresolved(ledger, call):
         book = target.book
+        if book.signed_in and (target.id is None or book.typed_at(target.id) is None):
+            return _point_to(book.signed_in, call, target)
         known = next(book.resolved(for_write=True), None) if book.is_identity else None
         made_up = target.id not in book.search.records and bool(book.search.asked)
         if known and (target.id is None or made_up):
@@ -202,6 +204,8 @@ def _lack(target: Target) -> str:
 
 def _ask(ledger: Ledger, call: Call, missing: list[Target], rule: str, evidence: str) -> Decision:
     first, questions = missing[0], dict[str, Question]()
+    if first.book.signed_in:
+        return _point_to(first.book.signed_in, call, first)
     for target in missing:
         if not (question := _question(ledger, target)):
             if target is first:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from askfirst._gate.arguments import values_at
-from askfirst._gate.entities.extract import id_text, is_paging
+from askfirst._gate.entities.extract import field_values, id_text, is_paging
 from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.ledger import Ledger
-from askfirst._language import name_words, same
+from askfirst._language import bears, is_prose, name_words, same
 from askfirst._messages import Call, leaves, plain_data
 from askfirst._policy import Finds
 
@@ -47,6 +47,24 @@ def read_query(ledger: Ledger, call: Call, finds: Finds, only: str | None = None
     key = json.dumps([call.name, [[name, _folded(value)] for name, value in given]])
     by = ", ".join(dict.fromkeys(name for name, _ in given))
     return Query(key, f"{call.name}({by})", criteria, unbounded=bool(finds.by) and not given)
+
+
+def is_stray(query: Query, fields: dict[str, Any]) -> bool:
+    """Whether a search's one hit is somebody else, who only has a note that mentions the value."""
+    for each in query.criteria:
+        if each.book or isinstance(each.value, bool):
+            continue
+        holders = [value for value in leaves(fields) if bears(value, each.value)]
+        if any(same(value, each.value) for value in holders):
+            continue
+        if own := list(field_values(fields, each.name)):
+            if not any(bears(value, each.value) for value in own) and (
+                holders or str(each.value).replace(" ", "").isalpha()
+            ):
+                return True
+        elif holders and all(map(is_prose, holders)):
+            return True
+    return False
 
 
 def _folded(value: object) -> str:

@@ -56,6 +56,12 @@ def asking_part(text: str) -> str:
     return " ".join(each.text for each in reading.questions or reading.others)
 
 
+def requests_for_yes(text: str) -> list[str]:
+    """The sentences of a confirmation that ask for it."""
+    reading = _reading(text)
+    return [each.text for each in reading.sentences if each.marked or each in reading.others]
+
+
 def _is_polar(sentence: Sentence) -> bool:
     wants_more = (assistant.WH_QUESTION, assistant.ALTERNATIVES, assistant.REQUEST)
     return sentence.marked and not any(map(sentence.says, wants_more))

@@ -110,7 +110,7 @@ class Moves:
             return None
         says = sentence.says
         reading = says(words.READING)
-        if not reading and says(offers.ECHO):
+        if not reading and self._is_echo(sentence, place):
             return None
         if not sentence.marked and says(words.INVITES_CORRECTION) and self._stated[place]:
             return "courtesy"
@@ -123,7 +123,25 @@ class Moves:
             return self._request(sentence, place)
         if sentence.marked or says(words.UNMARKED_QUESTION):
             return None if self._is_rhetorical(sentence, place) else self._question(sentence, place)
-        return "confirmation" if says(words.CONFIRMATION) else None
+        announces = says(words.ANNOUNCES) and not (sentence.items or self._reads_on(place))
+        return "confirmation" if says(words.CONFIRMATION) and not announces else None
+
+    def _reads_on(self, place: int) -> bool:
+        return self._sentences[place].text.rstrip("* ").endswith(":") and self._after(place) > 0
+
+    def _is_echo(self, sentence: Sentence, place: int) -> bool:
+        """A label such as "Question:" repeats one only where an answer or other content follows."""
+        if sentence.says(offers.LABELLED):
+            return (
+                self._after(place) > 0
+                or self._stated[place] > _PREAMBLE
+                or sentence.shown_before
+                or any(
+                    each.says(offers.LABELLED) or each.says(words.CONTENT_LEAD)
+                    for each in self._sentences[max(0, place - 2) : place]
+                )
+            )
+        return sentence.says(offers.ECHO)
 
     def _closing(self, sentence: Sentence, place: int) -> Move:
         """Tell a polite close from a real request that is worded like one."""

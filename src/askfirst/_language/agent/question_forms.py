@@ -1,6 +1,9 @@
 """What kind of reply a question of the agent's is after."""
 
+from collections.abc import Sequence
+
 from askfirst._language.english import records as words
+from askfirst._language.user.identifiers import is_named
 from askfirst._language.user.message import ParsedMessage
 
 _REACH = 5
@@ -22,6 +25,14 @@ def is_open_question(question: ParsedMessage) -> bool:
     keys = [token.key for token in question.tokens]
     opens = any(key in words.OPEN for key in keys[:1]) or any(key in words.WHICH for key in keys)
     return opens or any(question.mentions(each) for each in words.REQUESTS)
+
+
+def asks_for_own(question: ParsedMessage, identifiers: Sequence[str]) -> bool:
+    """Whether it asks who the user is, unlike "What is your new email?"."""
+    keys = {token.key for token in question.tokens}
+    if keys.isdisjoint(words.YOURS) or not keys.isdisjoint(words.NOT_CURRENT):
+        return False
+    return any(is_named(question, each) for each in identifiers)
 
 
 def lists_alternatives(question: ParsedMessage) -> bool:

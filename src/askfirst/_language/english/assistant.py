@@ -263,7 +263,8 @@ CONFIRMATION = Wording(
             r"|(?:[,:;.] ?|^|\b(?:is|am|all|that|this) )(?:correct|right|ok|okay|yes|agreed)"
             r"\W{0,3}\?|\b(?:am i (?:right|correct)|(?:get|got|have) (?:that|this|it|everything) "
             r"right\W{0,3}\?)|\b(?:details|information|following|above)\b.{0,20}"
-            r"\b(?:correct|right|accurate)\b"
+            r"\b(?:correct|accurate|right"
+            r"(?! (?:away|now|here|there|after|before|back|to|on|in)\b))\b"
         ),
         "confirm confirming confirmation verify sure double": (
             r"(?:^|please |kindly |you (?:please )?)confirm(?:ing)?\b|verify the following\b"
@@ -273,6 +274,17 @@ CONFIRMATION = Wording(
         "yes": r"(?:reply|respond|say|type|answer)(?: with)? \W{0,2}yes\b|yes ?/ ?no\b",
     }
 )
+ANNOUNCES = Wording(
+    {
+        "confirm sure double verify": (
+            rf"^{_FILLER}(?:(?:one moment|sure|ok|okay|thanks), )?(?:let (?:me|us)|i will|i am)\b"
+            r"(?:(?!\byou\b|confirm|:).){0,120}(?:confirm|be sure|double.check)"
+            r"(?: (?:it|that|this|(?:the|your)(?: [a-z]{1,20}){1,3}))?(?: first| now| for you)?"
+            r"(?:, (?:one|just a) \w{3,6})?\W{0,3}$"
+        )
+    }
+)
+"""The assistant is about to check for itself: "Let me look up your order to confirm:"."""
 GO_AHEAD = Wording(
     {
         "proceed ahead continue forward carry finalize finalise": (

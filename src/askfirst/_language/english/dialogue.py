@@ -152,6 +152,11 @@ FORWARDED = (
 )
 """The line from which the rest of a message is somebody else's."""
 
+BETWEEN, FROM, TO = "between", "from", listed("to, until, till, through, into")
+SOURCES = listed("from, start, origin, source, begin, departure, pickup, checkin, in, old, min")
+TARGETS = listed("to, end, destination, target, new, dropoff, checkout, out, return, until, max")
+"""In an argument's name, these say which end of "from A to B" it holds."""
+
 UNSPECIFIC = listed("process, do, run, handle, perform, execute, tool, mcp, api, by, to, for, new")
 """In a tool's name, these say nothing of what it does."""
 ENDINGS = ("ations", "ation", "ments", "ment", "ings", "ing", "ion", "al", "ed", "es", "s", "e")

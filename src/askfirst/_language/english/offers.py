@@ -155,13 +155,13 @@ ECHO = Wording(
             r"|ask(?:s|ing)? (?:yourself|them|themselves|ourselves)\b|^ask\b"
             r"|(?:might|may) (?:be )?(?:ask|wonder)|ever wonder"
         ),
-        "question": r"(?:your|the) question\b(?: is| was|:|,| of)|^question(?: \d{1,3})?:",
-        "q q1 q2 q3 q4 q5 q6 q7 q8 q9 q10": r"^q\d{0,3}:",
+        "question": r"(?:your|the) question\b(?: is| was|:|,| of)",
         "^consider did guess ^what ^knock": (
             r"^consider\b|did you know\b|guess what\b|^what do you call an?\b|^knock,? knock"
         ),
     }
 )
+LABELLED = Wording({"question q q1 q2 q3 q4 q5 q6 q7 q8 q9 q10": r"^q(?:uestion)? ?\d{0,3}:"})
 RHETORICAL = Wording(
     {
         "": (

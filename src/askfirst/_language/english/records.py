@@ -23,10 +23,22 @@ ACTED_ON = listed(
     modified, replaced, moved, included, back"""
 )
 KEEPS = listed("keep, keeping, leave, besides, hold on to, stick with, forget about")
+SPARES = listed("skip, exclude, excluding, except, spare, retain, preserve")
+"""Before a colon, these and `KEEPS` set aside the list that follows."""
+NOT_TO_BE = listed(
+    """should not, shouldn't, must not, mustn't, is not to, isn't to, are not to, aren't to,
+    need not, needn't, doesn't need, does not need, don't need to be, do not need to be"""
+)
+"""These set aside what stands before them: "A-1 should not be cancelled"."""
+PASSIVE = listed("be, get, go")
+BUT, WHOLE = "but", listed("all, every, everything, each, any, both")
+INTERRUPTS = listed("under, ever, for, whatever, i, in, on, at, repeat")
+"""After "do not" and a comma, these open an aside, and the verb is still to come."""
 KEEPS_THAT = listed("keep it, keep that, keep them, keep that one, keeping it, keeping them")
 KEPT = listed(
     """is fine, are fine, is ok, is okay, is great, is perfect, works fine, works well, can stay,
-    stays, should stay, I'll keep, I will keep, I'm keeping, isn't mine, is not mine, aren't mine,
+    stays, should stay, must stay, has to stay, needs to stay, remains, must remain,
+    should remain, I'll keep, I will keep, I'm keeping, isn't mine, is not mine, aren't mine,
     are not mine, isn't me, is not me, is someone else's, is somebody else's"""
 )
 REPLACES = listed(
@@ -36,7 +48,7 @@ REPLACES = listed(
 CORRECTS = listed(
     """I meant, I mean the, I mean my, no I mean, sorry I mean,
     scratch that, make that,
-    my mistake, my bad, typo, correction,
+    my mistake, my bad, typo, correction, wrong number, wrong id, gave you the wrong,
     wrong one, not that one, I misspoke, I mixed them up"""
 )
 """Unlike "actually" or "sorry", these say that what came before was wrong."""
@@ -58,6 +70,8 @@ COLOURS = listed(
     """red, orange, yellow, green, blue, purple, pink, brown, black, white, grey, gray, silver,
     gold, beige, navy"""
 )
+AFTER_HEAD = listed("to, from, for, with, at, in, on")
+BEFORE_NAME = listed("for, to, from, with, by")
 TITLES = listed("mr, mrs, ms, miss, dr, doctor, prof, professor")
 AFTER_COLOUR = listed("ones, item, order, version, variant, model, too, instead, back, goes, came")
 
@@ -132,6 +146,7 @@ BIRTH = listed("birth, dob, birthday, birthdate, born")
 WORDED = listed("name, surname, username, city, town, street, company, address, handle, login")
 AMOUNT_UNITS = listed("dollars, euros, pounds, usd, eur, gbp, points, miles, units, shares")
 CODES = listed("zip, postcode, postal, pin, sku, serial")
+YOURS, NOT_CURRENT = listed("your, account"), listed("new, other, another, send, sent, receipt")
 WHICH = listed("which")
 OPEN = listed("what, when, where, why, how, who, whose")
 REQUESTS = listed(

@@ -1,8 +1,9 @@
 """Finding numbers in text, as values."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from askfirst._language.english import quantities as words
 from askfirst._language.text.tokens import Token
@@ -16,6 +17,8 @@ _SUFFIXES = "|".join([*words.SCALE_SUFFIXES, *words.UNITS])
 _WITH_UNIT = re.compile(rf"(\d[\d.,]*?)({_SUFFIXES}|-[a-z]+)?")
 _SIGN = re.compile(r"(?:^|[\s(:=])-[$\u00a3\u20ac]?$")
 _AMOUNT = re.compile(r"([-+]?)[$\u00a3\u20ac]? ?([\d.,]+) ?[$\u00a3\u20ac]?")
+_GROUPED = re.compile(r"([1-9]\d{0,2}(?:[ ']\d{3}){1,6})(?:[.,](\d\d?))?(?![\w-]|[ .,:/]\d)")
+_MONEY = re.compile(rf" ?(?:[$\u00a3\u20ac]|(?:{'|'.join(words.CURRENCIES)})\b)")
 _LONGEST = 64
 
 
@@ -42,10 +45,19 @@ def _figures(text: str) -> Decimal | None:
     return None
 
 
-def numbers(text: str, tokens: Sequence[Token]) -> Iterator[tuple[range, Decimal]]:
-    """Each number in normalised `text`, with the positions of its tokens."""
+def numbers(
+    text: str, tokens: Sequence[Token], taken: Container[int] = ()
+) -> Iterator[tuple[range, Decimal]]:
+    """Each number in normalised `text`, with the positions of its tokens. `taken` are dates'."""
     start = 0
     while start < len(tokens):
+        if not (tokens[start].key[0].isdigit() or _may_be_spelt(tokens[start].key)):
+            start += 1
+            continue
+        if start not in taken and (grouped := _in_groups(text, tokens, start)):
+            yield grouped
+            start = grouped[0].stop
+            continue
         if _LISTED.fullmatch(text, tokens[start].start, tokens[start].end):
             yield from ((range(start, start + 1), each) for each in _listed(text, tokens[start]))
         value = _in_figures(text, tokens[start])
@@ -55,6 +67,29 @@ def numbers(text: str, tokens: Sequence[Token]) -> Iterator[tuple[range, Decimal
             if text.startswith("%", tokens[end - 1].end):
                 yield range(start, end), value / 100
         start = max(end, start + 1)
+
+
+@lru_cache(maxsize=4096)
+def _may_be_spelt(key: str) -> bool:
+    return key.startswith((*words.NUMBERS, *words.SCALES))
+
+
+def _in_groups(text: str, tokens: Sequence[Token], start: int) -> tuple[range, Decimal] | None:
+    """1 500 is one number. So is 250 000, while 101 102 is two unless it is money."""
+    first = tokens[start]
+    if not (match := _GROUPED.match(text, first.start)):
+        return None
+    groups = re.split("[ ']", match[1])
+    before = text[max(0, first.start - 2) : first.start]
+    if before[:1].isdigit() and before[1:] == " ":
+        return None
+    is_money = _MONEY.search(before) or _MONEY.match(text, match.end())
+    is_list = len(groups[0]) == 3 and all(each[0] != "0" for each in groups) and " " in match[1]
+    if is_list and not (is_money or match[2]):
+        return None
+    value = Decimal(f"{''.join(groups)}.{match[2] or 0}")
+    is_negative = _SIGN.search(text[max(0, first.start - 3) : first.start])
+    return range(start, start + match[0].count(" ") + 1), -value if is_negative else value
 
 
 def _listed(text: str, token: Token) -> list[Decimal]:

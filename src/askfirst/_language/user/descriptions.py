@@ -2,14 +2,13 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import Literal
 
 from askfirst._language.english import records as words
 from askfirst._language.text.tokens import Phrases, keys_of
-from askfirst._language.user.id_mentions import has_digit
-from askfirst._language.user.record_mentions import RecordMentions
+from askfirst._language.user.record_mentions import RecordMentions, has_digit
 from askfirst._language.user.sets import Nouns, SetRequest, set_request
 from askfirst._language.user.terms import Candidate, Phrase, Term, Terms
 from askfirst._messages import leaves
@@ -17,7 +16,8 @@ from askfirst._messages import leaves
 Fit = Literal["alone", "in a set", "unread"]
 
 _PICKS_FROM_SET, _EXCEPTS = Phrases(words.PICKS_FROM_SET), Phrases(words.EXCEPTS)
-_SET_REACH = 3
+_SET_REACH, _MANY_PARTS = 3, 50
+_CUES = {*words.ALL, *words.BOTH, *words.THEM, "everything", "other", words.ONE, words.ONES}
 _THE_OTHER, _NOT_EXCEPTS = Phrases(words.THE_OTHER), Phrases(words.NOT_EXCEPTS)
 
 
@@ -35,7 +35,7 @@ class Descriptions:
     ) -> None:
         self._takes_sets = takes_sets
         self._entity, self._candidates, self._nouns = entity, candidates, nouns
-        self.terms = Terms(candidates, paths)
+        self.terms = Terms(candidates, paths, nouns.own)
         self.places_read = 0
         self.ruled_out_at: dict[str, int] = {}
         """The message in which the user last said that a record is not the one."""
@@ -109,8 +109,8 @@ class Descriptions:
         groups: list[set[str]] = []
         sets: dict[str, Fit] = {}
         plural = False
-        for place, part in enumerate(remark.parts):
-            here = by_part[place]
+        for place in _worth_reading(remark, by_part):
+            part, here = remark.parts[place], by_part[place]
             meant = [each for each in here if each.span.start not in remark.set_aside]
             meant = self._the_other(remark, part, meant) or self._the_one(remark, meant, groups)
             if best := {id for id in _best(meant) if not self._is_contradicted(id, meant)}:
@@ -227,7 +227,7 @@ class Descriptions:
 
     def _is_alone(self, id: str) -> bool:
         phrases = self._phrases.get(id)
-        narrowest, *others = sorted((each.fits for each in phrases or ()), key=len) or [set()]
+        narrowest, *others = sorted((each.fits for each in phrases or ()), key=len) or [frozenset()]
         rivals = (each for each in narrowest if each != id)
         return id in narrowest and not any(all(r in fits for fits in others) for r in rivals)
 
@@ -239,7 +239,7 @@ class Descriptions:
         for id in best:
             # A description that is repeated says no more, and would slow each later review.
             fitting = (each for each in (*self._phrases[id], *phrases) if id in each.fits)
-            distinct = {(frozenset(each.terms), frozenset(each.fits)): each for each in fitting}
+            distinct = {(frozenset(each.terms), each.fits): each for each in fitting}
             self._phrases[id] = list(distinct.values())
             if len(best) == 1:
                 self.ruled_out_at.pop(id, None)
@@ -312,6 +312,24 @@ class Descriptions:
         return {key for text in texts for key in keys_of(text.replace("_", " "))}
 
 
+def _worth_reading(remark: RecordMentions, by_part: Mapping[int, list[Phrase]]) -> list[int]:
+    """The places of the parts, less those between the first and the last that say the same."""
+    if len(remark.parts) < _MANY_PARTS:
+        return list(range(len(remark.parts)))
+    first: dict[Hashable, int] = {}
+    last: dict[Hashable, int] = {}
+    for place, part in enumerate(remark.parts):
+        cues = (each.key for each in remark.tokens[part.start : part.stop] if each.key in _CUES)
+        said = (
+            (*each.terms, each.span.start in remark.set_aside, remark.replaces(each.span.start))
+            for each in by_part.get(place, ())
+        )
+        key = frozenset((*said, *cues))
+        first.setdefault(key, place)
+        last[key] = place
+    return sorted({*first.values(), *last.values()})
+
+
 def _without_doubts(remark: RecordMentions, phrases: list[Phrase]) -> list[Phrase]:
     """Leave out "the lamp or the chair", and what a record is to be changed into."""
     weighed = [each for each in phrases if remark.speech.is_alternative(each.span)]
@@ -325,6 +343,9 @@ def _without_doubts(remark: RecordMentions, phrases: list[Phrase]) -> list[Phras
 
 def _best(phrases: list[Phrase]) -> set[str]:
     """The candidates that fit most of what one part of a message says."""
+    fitting = sorted({each.fits for each in phrases if each.fits}, key=len)
+    if fitting and (common := fitting[0].intersection(*fitting[1:])):
+        return set(common)
     counts = Counter(id for each in phrases for id in each.fits)
     most = max(counts.values(), default=0)
     return {id for id, count in counts.items() if count == most}

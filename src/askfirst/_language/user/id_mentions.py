@@ -10,7 +10,7 @@ from askfirst._language.english import records as words
 from askfirst._language.english.user import EMPTY
 from askfirst._language.text.values import Value, read_value
 from askfirst._language.user.message import Mention
-from askfirst._language.user.record_mentions import RecordMentions
+from askfirst._language.user.record_mentions import RecordMentions, has_digit
 
 Stance = Literal["meant", "taken back"]
 
@@ -193,10 +193,6 @@ def looks_alike(one: str, other: str) -> bool:
     letters, digits = (one.rstrip("0123456789"), other.rstrip("0123456789")), "0123456789"
     prefixed = all(each and not set(each) & set(digits) for each in letters)
     return letters[0] == letters[1] if prefixed else len(one) == len(other)
-
-
-def has_digit(key: str) -> bool:
-    return any(map(str.isdigit, key))
 
 
 def _is_weighed(remark: RecordMentions, mention: Mention) -> bool:

@@ -11,9 +11,9 @@ from askfirst._language.english import records as words
 from askfirst._language.text.dates import dates_and_times
 from askfirst._language.text.tokens import keys_of, name_words
 from askfirst._language.text.values import read_value
-from askfirst._language.user.id_mentions import DATE_IN_FIGURES, PHONE, has_digit
+from askfirst._language.user.id_mentions import DATE_IN_FIGURES, PHONE
 from askfirst._language.user.message import ParsedMessage
-from askfirst._language.user.record_mentions import RecordMentions
+from askfirst._language.user.record_mentions import RecordMentions, has_digit
 
 Kind = Literal["email", "phone", "birth", "code", "other"]
 

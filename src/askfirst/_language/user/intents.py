@@ -10,9 +10,7 @@ from askfirst._language.text.tokens import Phrases, Token, keys_of
 from askfirst._language.user.message import ParsedMessage, negated_in
 
 _ASKS_FOR_PERSON = re.compile("|".join(words.ASKS_FOR_PERSON))
-_QUOTED = re.compile(
-    r'(?<!\bi )(?:wrote|writes|says|said|reads)[:,]? ?["\u201c][^"\u201d]{1,2000}["\u201d]'
-)
+_CODE = re.compile(r"`[^`]{0,500}`|(?<!\S)(?=\S{0,200}(?:[*/\\_=<>{}|]|\w\.\w\w)[^\s*])\S+")
 _NOUNS_FOR_PERSON = frozenset(each.removesuffix("s") for each in words.NOUNS_FOR_PERSON)
 _HANDS_OVER = re.compile(words.HANDS_OVER)
 _PERSON_ALONE = re.compile(words.PERSON_ALONE)
@@ -25,8 +23,8 @@ _POLITE = Phrases(words.POLITE)
 def wants_person(speech: ParsedMessage) -> bool:
     if _NOUNS_FOR_PERSON.isdisjoint(token.key.removesuffix("s") for token in speech.tokens):
         return False
-    if (own := _QUOTED.sub(" ", speech.text)) != speech.text and any(map(str.isalpha, own)):
-        speech = ParsedMessage(own)  # What somebody else wrote is not the user's request.
+    if (prose := _CODE.sub(_as_one_word, speech.text)) != speech.text:
+        speech = ParsedMessage(prose)  # The "agent" of agent-*.jsonl is a file's name.
     tokens = speech.tokens
     conditional = _NOT_ASKING_NOW.sentences(tokens)
     for _, sentence in groupby(tokens, lambda token: token.sentence):
@@ -41,6 +39,12 @@ def wants_person(speech: ParsedMessage) -> bool:
             if clause.start + bisect_right(offsets, match.start()) not in speech.negated:
                 return True
     return False
+
+
+def _as_one_word(code: re.Match[str]) -> str:
+    """Emphasis, or a missing space after a full stop, makes no code."""
+    is_prose = re.fullmatch(r"[*_]*[a-z]+[*_]*[.!?,]*|[a-z]+\.(?:get|can|please|i)", code[0])
+    return code[0] if is_prose else "code"
 
 
 def hands_over(text: str) -> bool:

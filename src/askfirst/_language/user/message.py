@@ -42,7 +42,7 @@ class ParsedMessage:
 
     def __init__(self, text: str, today: date | None = None) -> None:
         self.written, self.text = text, normalise(text)
-        self._today = today
+        self.today = today
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -109,12 +109,12 @@ class ParsedMessage:
         found = defaultdict[Hashable, list[range]](list)
         ends = [token.end for token in self.tokens]
         taken: set[int] = set()  # The 5 of "March 5" is no amount.
-        for match, moment in dates_and_times(self.text, self._today):
+        for match, moment in dates_and_times(self.text, self.today):
             span = range(bisect_right(ends, match.start()), bisect_left(ends, match.end() - 1) + 1)
             found[moment].append(span)
             if "day" in match.groupdict():
                 taken.update(p for p in span if self.tokens[p].key != match["year"])
-        for span, number in numbers(self.text, self.tokens):
+        for span, number in numbers(self.text, self.tokens, taken):
             if taken.isdisjoint(span):
                 found[number].append(span)
         return dict(found)

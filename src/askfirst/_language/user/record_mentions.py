@@ -4,6 +4,7 @@ It differs from the reading of a choice. "I don't need gross" rules gross out, w
 the lamp" says which order has to go back, and "keep the lamp" says which does not.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -25,7 +26,9 @@ _YES, _AGREES, _DISAGREES = Phrases(user.YES), Phrases(words.AGREES), Phrases(wo
 _POINTS_BACK = Phrases(words.POINTS_BACK)
 _KEEPS_THAT, _CORRECTS = Phrases(words.KEEPS_THAT), Phrases(words.CORRECTS)
 _MAYBE = Phrases(words.MAYBE)
-_REACH = 4
+_NEGATIONS_OF_VERB, _NOT_TO_BE = Phrases(user.NEGATES_CLAUSE), Phrases(words.NOT_TO_BE)
+_BULLET = re.compile(r"\n[ \t]*[-*\u2022] ?$")
+_REACH, _ITEM_WORDS = 4, 6
 
 Move = Literal["go_ahead", "offer", "read_back", "yes_or_no", "question", "statement"]
 
@@ -92,11 +95,68 @@ class RecordMentions:
                 aside.update(part[keeps.stop :])
             if (kept := next(_KEPT.spans(tokens), None)) and kept.start:
                 aside.update(part[: kept.start])
+            if (spared := next(_NOT_TO_BE.spans(tokens), None)) and _is_passive(tokens, spared):
+                aside.update(part[: spared.start])
         for before, part in pairwise(self.parts):
             tokens = self.tokens[part.start : part.stop]
             if any(part[span.start] not in aside for span in _KEEPS_THAT.spans(tokens)):
                 aside.update(before)
+        self._carry_on(aside)
         return aside
+
+    def _carry_on(self, aside: set[int]) -> None:
+        """Add what a negation covers past the end of its own part."""
+        tokens, text = self.tokens, self.speech.text
+        listing = forbidding = False
+        whole: int | None = None
+        for before, part in pairwise(self.parts):
+            last, first = tokens[before[-1]], tokens[part.start]
+            gap, goes_on = text[last.end : first.start], last.sentence == first.sentence
+            if listing:
+                listing = self._is_item(part) and not self._heads_list(part)
+            else:
+                forbidding = self._forbids(before, aside)
+                runs_on = goes_on and before[-1] in aside and _is_code(last) and self._is_item(part)
+                listing = forbidding and (":" in gap or runs_on)
+            # "Do not, under any circumstances, cancel it."
+            if (
+                goes_on
+                and _NEGATIONS_OF_VERB.positions(tokens[before.start : before.stop])
+                >= {len(before) - 1}
+                and self._is_interrupted(part)
+            ):
+                whole = first.sentence
+            # "All my orders but A-1."
+            excepts = first.key == words.BUT and goes_on and self._is_item(part[1:])
+            if excepts and any(tokens[p].key in words.WHOLE for p in before[-_ITEM_WORDS:]):
+                listing = True
+            if listing or whole == first.sentence:
+                aside.update(part)
+
+    def _forbids(self, part: range, aside: set[int]) -> bool:
+        """A plain "not" leads to no list: "Not A-1, A-2" asks for A-2."""
+        tokens = self.tokens[part.start : part.stop]
+        keeps = any(part[each.start] not in aside for each in _KEEPS.spans(tokens))
+        negates = any(_NEGATIONS_OF_VERB.spans(tokens)) and part[-1] in aside
+        return keeps or negates or any(each.key in words.SPARES for each in tokens)
+
+    def _is_item(self, part: range) -> bool:
+        """Whether it only names a thing, and says nothing of it."""
+        tokens = self.tokens[part.start : part.stop]
+        if not 0 < len(tokens) <= _ITEM_WORDS or any(_REPLACES.spans(tokens)):
+            return False
+        opening = self.speech.text[max(0, tokens[0].start - 4) : tokens[0].start]
+        keys = [each.key for each in tokens if each.key not in (*words.JOINS, words.OR)]
+        if _BULLET.search(opening) or (len(tokens) == 1 and not _is_code(tokens[0])):
+            return not any(key in user.POLITE for key in keys[:1] if len(keys) == 1)
+        has_verb = any(key in words.IS for key in keys)
+        return bool(keys) and not has_verb and (keys[0] in words.DEFINITE or has_digit(keys[0]))
+
+    def _heads_list(self, part: range) -> bool:
+        return self.speech.text.startswith(":", self.tokens[part[-1]].end)
+
+    def _is_interrupted(self, part: range) -> bool:
+        return self.tokens[part.start].key in words.INTERRUPTS
 
     @cached_property
     def is_unwanted(self) -> bool:
@@ -223,8 +283,17 @@ class RecordMentions:
         return {t.sentence for t in self.tokens if self.speech.text.startswith("?", t.end)}
 
 
+def _is_passive(part: list[Token], negation: range) -> bool:
+    after = [each.key for each in part[negation.stop - 1 : negation.stop + 2]]
+    return negation.start > 0 and any(key in words.PASSIVE for key in after)
+
+
+def has_digit(key: str) -> bool:
+    return not key.isalpha() and any(map(str.isdigit, key))
+
+
 def _is_code(token: Token) -> bool:
-    return "@" in token.key or any(map(str.isdigit, token.key))
+    return "@" in token.key or has_digit(token.key)
 
 
 def _complaints(clause: list[Token]) -> Iterator[int]:

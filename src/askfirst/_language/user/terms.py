@@ -1,7 +1,8 @@
 """Finding the candidates' `match_on` values in a message."""
 
+import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Protocol
@@ -18,6 +19,11 @@ from askfirst._messages import leaves, search
 _OPENING = 3  # Letters, by which most words are seen to begin no value.
 _MOST_WORDS = 8
 _EMPTY = frozenset(EMPTY)
+_HEAD_ENDS = re.compile(rf"[,(:]| - | (?:{'|'.join(words.AFTER_HEAD)}) ")
+_IN_PATH = re.compile(r"[/\\._]")
+_LONGEST_VALUE = 500
+
+Hit = tuple[range, "Term"]
 
 
 class Candidate(Protocol):
@@ -36,6 +42,8 @@ class Term:
     paths: set[str] = field(default_factory=set)
     endings: set[str] = field(default_factory=set)
     """The holders for which it is only a value's last words."""
+    is_part: bool = False
+    """It is a word from the start or the middle of a value, which says less than its last."""
     plural: bool = False
     """It is the plural of a value, and not a value such as "headphones"."""
 
@@ -46,40 +54,63 @@ class Phrase:
 
     span: range
     terms: list[Term]
-    fits: set[str]
+    fits: frozenset[str]
 
 
 class Terms:
-    def __init__(self, records: Mapping[str, Candidate], paths: tuple[str, ...]) -> None:
+    def __init__(
+        self, records: Mapping[str, Candidate], paths: tuple[str, ...], nouns: Collection[str] = ()
+    ) -> None:
+        """`nouns` are what the records are called."""
         self.values = {
             id: {path: list(leaves(search(path, record.fields))) for path in paths}
             for id, record in records.items()
         }
+        self._nouns = nouns
         self._terms = defaultdict[Hashable, Term](Term)
+        self._parts = defaultdict[str, Term](lambda: Term(is_part=True))
+        self._first_words: set[str] = set()
+        self._starts: set[str] = set()
+        """The beginnings of the terms, by which most words are passed over at once."""
         self._coloured: set[str] = set()
+        self._fits: dict[Hashable, frozenset[str]] = {}
+        holders = defaultdict[tuple[str, object, type], list[str]](list)
         for id, by_path in self.values.items():
             for path, values in by_path.items():
                 for value in values:
-                    self._add(id, path, value)
-        worded = (each for each in self._terms if isinstance(each, str))
-        self._openings = {each[:length] for each in worded for length in range(_OPENING + 1)}
+                    holders[path, value, type(value)].append(id)
+        for (path, value, _), ids in holders.items():
+            self._add(dict.fromkeys(ids, path), path, value)
 
-    def _add(self, id: str, path: str, value: object) -> None:
-        opening = "".join(keys_of(str(value))[:-1])
-        for form, plural in _forms(value):
+    def _add(self, holders: dict[str, str], path: str, value: object) -> None:
+        if isinstance(value, bool):
+            return
+        keys = [] if read_value(value).quantities else _words_of(str(value))
+        opening = "".join(keys[:-1])
+        for form, plural in _forms(value, keys):
             term = self._terms[form]
             term.plural = plural and (term.plural or not term.holders)
-            term.holders[id] = path
+            term.holders |= holders
             term.paths.add(path)
-            if isinstance(form, str) and not form.startswith(opening):
-                term.endings.add(id)
+            if isinstance(form, str):
+                self._starts.update(form[:length] for length in range(1, min(len(form), 24) + 1))
+                term.endings.update(() if form.startswith(opening) else holders)
             if form in words.COLOURS:
-                self._coloured.add(id)
+                self._coloured.update(holders)
+        self._first_words.update(keys[:1] if str(value).istitle() else ())
+        for key in keys[:_MOST_WORDS] if len(keys) > 1 else ():
+            if key not in _EMPTY and len(key) > 1:
+                self._parts[key].holders |= holders
+                self._parts[key].paths.add(path)
 
     def phrases(self, speech: ParsedMessage) -> list[Phrase]:
-        runs: list[list[tuple[range, Term]]] = []
+        if not self.values:
+            return []
+        runs: list[list[Hit]] = []
         end, tokens = -1, speech.tokens
-        for span, term in sorted(self._hits(speech), key=lambda hit: hit[0].start):
+        hits = list(self._hits(speech))
+        hits += self._partial_hits(speech, hits) if self._parts else []
+        for span, term in sorted(hits, key=lambda hit: hit[0].start):
             beside = span.start == end and tokens[end].clause == tokens[end - 1].clause
             if span.start >= end and not beside:
                 runs.append([])
@@ -87,36 +118,82 @@ class Terms:
             end = max(end, span.stop)
         return [self._phrase(run, speech) for run in runs]
 
-    def _phrase(self, run: list[tuple[range, Term]], speech: ParsedMessage) -> Phrase:
+    def _phrase(self, run: list[Hit], speech: ParsedMessage) -> Phrase:
         span = range(run[0][0].start, max(each.stop for each, _ in run))
-        covering = defaultdict[int, set[str]](set)
+        said = tuple(each.key for each in speech.tokens[span.start : span.stop])
+        terms = list(dict.fromkeys(term for _, term in run))
+        # "The red lamp" is not the blue one, though no lamp is red.
+        recoloured = span.start > 0 and speech.tokens[span.start - 1].key in words.COLOURS
+        renamed = _is_another_name(speech, span)
+        if (key := (said, *terms, recoloured, renamed)) not in self._fits:
+            fits = self._fitting(run, span, said)
+            fits = fits - self._coloured if recoloured else fits
+            if renamed:
+                fits = {id for id in fits if not all(id in term.endings for term in terms)}
+            self._fits[key] = frozenset(fits)
+        is_other = _names_something_else(speech, span)
+        return Phrase(span, terms, frozenset() if is_other else self._fits[key])
+
+    def _fitting(self, run: list[Hit], span: range, said: tuple[str, ...]) -> set[str]:
+        """Those that hold each word. "Oak Shelf XL" is not the Oak Shelf."""
+        covering = defaultdict[int, list[Term]](list)
         for each, term in run:
             for position in each:
-                covering[position].update(term.holders)
-        fits = set.intersection(*covering.values())
-        if span.start and speech.tokens[span.start - 1].key in words.COLOURS:
-            fits -= self._coloured  # "The red lamp" is not the blue one, though no lamp is red.
-        if _names_something_else(speech, span):
-            fits = set()
-        if _is_another_name(speech, span):
-            fits = {id for id in fits if not all(id in term.endings for _, term in run)}
-        return Phrase(span, [term for _, term in run], fits)
+                covering[position].append(term)
+        if any(term.is_part for _, term in run):
+            for position, key in zip(span, said, strict=True):
+                covering[position] += [self._parts[key]] if key in self._parts else []
+        distinct = {tuple(each) for each in covering.values()}
+        first, *rest = sorted(distinct, key=lambda terms: sum(len(t.holders) for t in terms))
+        ids = (id for term in first for id in term.holders)
+        return {id for id in ids if all(any(id in t.holders for t in terms) for terms in rest)}
 
-    def _hits(self, speech: ParsedMessage) -> Iterator[tuple[range, Term]]:
+    def _hits(self, speech: ParsedMessage) -> Iterator[Hit]:
         tokens = speech.tokens
         for start, first in enumerate(tokens):
-            if first.key[:_OPENING] not in self._openings:
-                continue
             key = ""
-            for stop, token in enumerate(tokens[start : start + _MOST_WORDS], start + 1):
-                if token.sentence != first.sentence:
+            for stop in range(start + 1, min(start + _MOST_WORDS, len(tokens)) + 1):
+                key += tokens[stop - 1].key
+                if key[:24] not in self._starts or tokens[stop - 1].sentence != first.sentence:
                     break
-                key += token.key
                 if key in self._terms:
                     yield range(start, stop), self._terms[key]
-        for quantity in speech.quantities.keys() & self._terms.keys():
-            for span in speech.quantities[quantity]:
-                yield span, self._terms[quantity]
+        if any(not isinstance(each, str) or each.startswith("--") for each in self._terms):
+            for quantity in speech.quantities.keys() & self._terms.keys():
+                for span in speech.quantities[quantity]:
+                    yield span, self._terms[quantity]
+
+    def _partial_hits(self, speech: ParsedMessage, hits: list[Hit]) -> Iterator[Hit]:
+        """A value's other words count beside a word of the same record, or where used as a name."""
+        tokens, parts = speech.tokens, self._parts
+        whole = {position: term for span, term in hits for position in span}
+        for position, token in enumerate(tokens):
+            if token.key not in parts or position in whole:
+                continue
+            around = [p for p in (position - 1, position + 1) if 0 <= p < len(tokens)]
+            around = [p for p in around if tokens[p].clause == token.clause]
+            others = (parts.get(tokens[p].key) or whole.get(p) for p in around)
+            own = parts[token.key].holders.keys()
+            if any(each and not own.isdisjoint(each.holders.keys()) for each in others) or (
+                self._is_used_as_name(speech, position, around)
+            ):
+                yield range(position, position + 1), parts[token.key]
+
+    def _is_used_as_name(self, speech: ParsedMessage, position: int, around: list[int]) -> bool:
+        """ "My Lisbon leave", "Priya's request" and "for jonas", but not "the desk"."""
+        token = speech.tokens[position]
+        before, after = (
+            speech.tokens[p].key if p in around else "" for p in (position - 1, position + 1)
+        )
+        if after in self._nouns:
+            return not token.key.isdecimal()
+        if token.key not in self._first_words or before in (*words.DEFINITE, "a", "an"):
+            return False
+        is_written_so = len(speech.written) == len(speech.text) and position - 1 in around
+        if is_written_so and speech.written[token.start].isupper():  # Unlike "Sam Jones".
+            return not after or not speech.written[speech.tokens[position + 1].start].isupper()
+        is_owner = speech.text.endswith("'s", 0, token.end)
+        return is_owner or (before in words.BEFORE_NAME and (not after or after in _EMPTY))
 
 
 def _is_another_name(speech: ParsedMessage, span: range) -> bool:
@@ -137,16 +214,27 @@ def _names_something_else(speech: ParsedMessage, span: range) -> bool:
     return after[0].key not in _EMPTY and after[0].key not in words.AFTER_COLOUR
 
 
-def _forms(value: object) -> Iterator[tuple[Hashable, bool]]:
+def _words_of(value: str) -> list[str]:
+    value = value[-_LONGEST_VALUE:]
+    is_path = " " not in value and "@" not in value and not read_value(value).key.isdecimal()
+    return keys_of(_IN_PATH.sub(" ", value) if is_path else value.replace("_", " "))
+
+
+def _forms(value: object, keys: list[str]) -> Iterator[tuple[Hashable, bool]]:
     """A value is mentioned whole or by its last words, in the singular or the plural."""
-    if isinstance(value, bool):
-        return
     if quantities := read_value(value).quantities:
         yield quantities[0], False
         if isinstance(quantities[0], date):
             yield day_of_year(quantities[0]), False
         return
-    keys = keys_of(str(value).replace("_", " "))[-_MOST_WORDS:]
+    yield from _endings(keys)
+    # "Hotel, two nights" and "Taxi to the airport" say first what they are.
+    if (head := _HEAD_ENDS.split(str(value)[:_LONGEST_VALUE])[0]) != str(value):
+        yield from _endings(_words_of(head))
+
+
+def _endings(keys: list[str]) -> Iterator[tuple[str, bool]]:
+    keys = keys[-_MOST_WORDS:]
     for start in range(len(keys)):
         ending, last = "".join(keys[start:-1]), keys[-1]
         if not ending and (last in _EMPTY or len(last) < 2 or (start and not last.isalpha())):
