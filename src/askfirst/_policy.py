@@ -181,6 +181,7 @@ class ToolRules(_Section):
     args: dict[Name, ArgRule] = {}
     after: Many[Precondition] = ()
     repeatable: bool = False
+    enforce: Annotated[bool | None, Field(strict=True), _IF_GIVEN] = None
 
 
 def _model_name(model: Any) -> str:

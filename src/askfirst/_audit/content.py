@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime
@@ -11,6 +12,7 @@ from typing import Any
 from askfirst._audit.transcript import Garbled, Json, LogEntry
 from askfirst._files.problems import show
 from askfirst._messages import Call, as_data
+from askfirst._results import ToolResult, read_result
 
 _ROLES: dict[str, Any] = {
     **dict.fromkeys(["system", "developer"], "system"),
@@ -25,6 +27,8 @@ _PASSED_OVER = (
     *("thinking", "reasoning", "compaction", "cache", "citation", "text-plain"),
     *("server_tool", "search", "web_fetch", "code_", "tool_reference", "builtin"),
 )
+_WRAPPED = re.compile(r'\[?\{\s*"(?:content|_?meta|structured_?[cC]ontent|is_?[eE]rror|type)"')
+"""A log holds as text what the gate would have been given as blocks, or in MCP's envelope."""
 _LONGEST_LITERAL = 1_000_000
 
 
@@ -106,26 +110,13 @@ def call_of(name: object, args: object, id: object) -> Call:
 
 def result_of(id: object, content: object, name: object = "", *, error: object = False) -> LogEntry:
     """What a tool returned, out of the blocks in which a provider or MCP wraps it."""
-    data = as_data(content) if isinstance(content, str) and '"content"' in content[:40] else content
-    if isinstance(data, dict) and _is_wrapping(data.get("content")):
-        content, error = data["content"], error or data.get("isError")
-    elif isinstance(content, dict) and content.keys() == {"type", "text"}:
-        content = [content]
-    if isinstance(content, list) and _is_wrapping(content):
-        texts = [text for block in content if (text := _text(block)) is not None]
-        content = texts[0] if len(texts) == 1 else [as_data(each) for each in texts]
-    result = from_python(content) if isinstance(content, str) else content
-    return LogEntry("tool", call_id=label(id), name=label(name), result=result, error=error is True)
-
-
-def _is_wrapping(content: object) -> bool:
-    """A list of records may have a `type` too, but none is only text."""
-    if not isinstance(content, list) or not all(isinstance(each, dict) for each in content):
-        return False
-    kinds = [each.get("type") for each in content]
-    return any(each.get("type") in _TEXTS and "text" in each for each in content[:9]) and all(
-        kind in _TEXTS or is_passed_over(kind) for kind in kinds
-    )
+    if isinstance(content, str) and _WRAPPED.match(content):
+        content = as_data(content)
+    content = from_python(content) if isinstance(content, str) else content
+    read = ToolResult(content) if isinstance(content, str) else read_result(content)
+    result = from_python(read.data) if isinstance(read.data, str) else read.data
+    failed = error is True or read.failed
+    return LogEntry("tool", call_id=label(id), name=label(name), result=result, error=failed)
 
 
 def from_python(text: str) -> object:

@@ -133,6 +133,8 @@ def _described(entry: Entry) -> str:
     if entry.expires and entry.state == "waiting":
         head.append(f"expires {_time(entry.expires)}")
     lines = ["  ".join([*head, _indented(entry.label)]).rstrip()]
+    about = {"Conversation": entry.conversation_id, "Request": entry.request}
+    lines += (_field(name, text) for name, text in about.items() if text)
     for question in entry.questions:
         lines.append(_field(question.fact, question.text))
         lines += (f"    {n}. {line}" for n, line in enumerate(option_lines(question), 1))

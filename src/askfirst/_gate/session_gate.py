@@ -1,6 +1,7 @@
 """A gate with the few extra things that the driver of a turn needs to read and set."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,7 @@ from askfirst._gate import assumptions, handoff
 from askfirst._gate.entities.extract import UnexpectedShape, read_page
 from askfirst._gate.gate import Gate
 from askfirst._gate.ledger import Ledger
-from askfirst._messages import as_data, plain_data, search
+from askfirst._messages import Call, as_data, plain_data, search
 from askfirst._policy import Policy, rules_for
 
 
@@ -24,6 +25,26 @@ class SessionGate(Gate):
     @enforce.setter
     def enforce(self, enforce: bool) -> None:
         self._ledger.state.enforce = enforce
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """What is decided in this block closes no question, and leaves no assumption to state."""
+        state = self._ledger.state
+        enforce, opened, assumed = state.enforce, [*state.open], [*state.request.assumptions]
+        state.enforce = False
+        try:
+            yield
+        finally:
+            state.enforce, state.request.assumptions = enforce, assumed
+            moved = [each for each in opened if each in state.watched and each not in state.open]
+            state.watched = [each for each in state.watched if each not in moved]
+            state.open = moved + state.open
+
+    @property
+    def request(self) -> str:
+        """What the user has said since their latest request began."""
+        state = self._ledger.state
+        return "\n".join(each.text for each in state.said[state.request.start :])
 
     @property
     def context(self) -> Mapping[str, Any]:
@@ -57,6 +78,10 @@ class SessionGate(Gate):
             return False
         found = (search(path, data) is not None for path in rules.provides.values())
         return bool(rules.finds) or not rules.provides or any(found)
+
+    def is_exempt(self, subject: Call | str) -> bool:
+        """Whether it goes through as it came, though this gate enforces."""
+        return False
 
     def summary(self) -> str:
         """What a person who takes over needs to know."""

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from askfirst._errors import InputError
 from askfirst._files.versions import refuse_newer
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _VERSION = 1
 """Of all that an entry holds, its journal and each adapter's payload included."""
+_LONGEST_REQUEST = 2000
 _ID = re.compile("[0-9a-f]{16}")
 _log = logging.getLogger("askfirst")
 
@@ -48,6 +49,18 @@ class Entry:
     """The summary for a person, if its resume ended in a hand-off."""
     next: str | None = None
     """The id of the entry that took its place, if its resume deferred again."""
+    conversation_id: str = ""
+    """As in the decision log and the outcome."""
+    request: str = ""
+    """The user's words that the questions are about."""
+
+
+class Round(NamedTuple):
+    """Questions, with what someone who comes to them later needs to know."""
+
+    questions: Sequence[Question]
+    conversation_id: str
+    request: str
 
 
 class Inbox:
@@ -123,7 +136,7 @@ class Inbox:
         return _entry(rows[0])
 
     def _row(
-        self, adapter: str, questions: Sequence[Question], saved: object, after: Entry | None = None
+        self, adapter: str, asked: Round, saved: object, after: Entry | None = None
     ) -> dict[str, Any]:
         """A new entry. One that follows another keeps its label, and by default its lifetime."""
         id, now, label, life = secrets.token_hex(8), time.time(), self._label, self._life
@@ -131,13 +144,16 @@ class Inbox:
             label = after.label
             if life is None and after.expires:
                 life = (after.expires - after.created).total_seconds()
-        for each in questions:
+        for each in asked.questions:
             _log.info("Round %d: the question about %s waits as %s.", each.round, each.fact, id)
         about = {
             "version": _VERSION,
             "adapter": adapter,
             "label": label,
-            "questions": [asdict(question) for question in questions],
+            "questions": [asdict(question) for question in asked.questions],
+            "conversation_id": asked.conversation_id,
+            "request": asked.request[:_LONGEST_REQUEST]
+            + "..." * bool(asked.request[_LONGEST_REQUEST:]),
         }
         expires = None if life is None else now + life
         return {"id": id, "created": now, "expires": expires, "about": about, "saved": saved}
@@ -174,5 +190,7 @@ def _entry(row: Any) -> Entry:
         created=datetime.fromtimestamp(row.created, UTC),
         expires=row.expires and datetime.fromtimestamp(row.expires, UTC),
         replies=row.replies,
+        conversation_id=about.get("conversation_id", ""),
+        request=about.get("request", ""),
         **(row.outcome or {}),
     )

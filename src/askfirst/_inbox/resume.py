@@ -2,13 +2,12 @@
 
 import json
 import threading
-from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple, Self
 
 from askfirst._errors import InputError
-from askfirst._gate import Gate, Question, checked
-from askfirst._inbox.inbox import AlreadyResumed, Entry, Inbox
+from askfirst._gate import Gate, checked
+from askfirst._inbox.inbox import AlreadyResumed, Entry, Inbox, Round
 from askfirst._messages import Call, plain_data
 
 
@@ -27,9 +26,9 @@ class Write(NamedTuple):
     error: bool
 
 
-def defer(inbox: Inbox, adapter: str, questions: Sequence[Question], saved: Saved) -> Entry:
+def defer(inbox: Inbox, adapter: str, asked: Round, saved: Saved) -> Entry:
     """Store a round of questions, with a gate in which they are still open."""
-    row = inbox._row(adapter, questions, _dump(saved, progress=False))
+    row = inbox._row(adapter, asked, _dump(saved, progress=False))
     with inbox._open() as entries:
         entries.add(row)
         return inbox._get(entries, row["id"])
@@ -104,10 +103,10 @@ class Resume:
         """Where the next attempt starts, should this one not finish."""
         self._entries.save(self.entry.id, _dump(saved))
 
-    def defer(self, questions: Sequence[Question], saved: Saved) -> Entry:
+    def defer(self, asked: Round, saved: Saved) -> Entry:
         """Finish this entry and store the next round, as one step."""
         progress, self.ending = _dump(saved, progress=False), None
-        row = self._inbox._row(self.entry.adapter, questions, progress, after=self.entry)
+        row = self._inbox._row(self.entry.adapter, asked, progress, after=self.entry)
         self._finish({"next": row["id"]}, row)
         return self._inbox._get(self._entries, row["id"])
 

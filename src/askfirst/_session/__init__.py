@@ -13,10 +13,18 @@ from askfirst._session.notices import (
     reply_to,
     written,
 )
+from askfirst._session.recorded_gate import RecordedGate
 from askfirst._session.session import Session
-from askfirst._session.setup import Context, PolicySource, Setup, as_policy, check_in_sight
+from askfirst._session.setup import (
+    Context,
+    ConversationId,
+    PolicySource,
+    Setup,
+    as_policy,
+    check_in_sight,
+)
 from askfirst._session.stops import Stop, stop_of
-from askfirst._session.telemetry import RecordedGate, harmless
+from askfirst._session.telemetry import harmless
 from askfirst._session.turn import BAD_CALL, GO_AHEAD, Slot, Turn, is_redacted
 
 __all__ = [
@@ -27,6 +35,7 @@ __all__ = [
     "Ask",
     "AskFunction",
     "Context",
+    "ConversationId",
     "HostedSession",
     "Memory",
     "NoAnswer",

@@ -32,7 +32,7 @@ class HostedSession(Session):
     @property
     def briefing(self) -> str:
         """The instructions and what is known of the user, for a host that takes no other text."""
-        known = introduction(self.gate.context) if self.enforce else ""
+        known = introduction(self.gate.context) if self.setup.by_default else ""
         return f"{self.instructions}\n\n{known}".strip()
 
     def catch_up(self, messages: Iterable[Message]) -> Turn | None:

@@ -33,6 +33,8 @@ class Outcome:
     """The round that waits for the user's replies."""
     assumptions: list[str] = field(default_factory=list)
     """What the final answer rests on and the user never said, also when it is structured."""
+    conversation_id: str = field(default="", compare=False)
+    """As in the decision log and the inbox."""
 
 
 class NoAnswer(Blocked):
@@ -49,7 +51,10 @@ class NoAnswer(Blocked):
 @dataclass(slots=True)
 class Memory:
     id: str = field(default_factory=lambda: secrets.token_hex(8))
-    """Names the conversation in the records of its decisions."""
+    own_id: str = ""
+    """The application's, which takes the place of `id`."""
+    watching: bool = False
+    """Whether the adapter was told only to watch, whatever single tools say."""
     state: Literal["working", "answered", "paused", "asked", "deferred", "handed_over"] = "working"
     turn: Turn | None = None
     """The latest turn, until the model has its results."""
@@ -81,9 +86,21 @@ class Memory:
     """Prompts that the model has written to wake itself with."""
 
     @property
+    def conversation_id(self) -> str:
+        return self.own_id or self.id
+
+    @property
     def outcome(self) -> Outcome:
         state = "unfinished" if self.state == "working" else self.state
-        return Outcome(state, self.text, self.handoff, self.entry, self.waiting, self.assumptions)
+        return Outcome(
+            state,
+            self.text,
+            self.handoff,
+            self.entry,
+            self.waiting,
+            self.assumptions,
+            self.conversation_id,
+        )
 
     def dump(self, adapter: str, **beside: object) -> dict[str, Any]:
         format = f"askfirst.{adapter}"

@@ -7,23 +7,25 @@ first of these, and passes its turn on.
 
 import secrets
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
 from askfirst._errors import InputError
 from askfirst._gate import Decision, Replies, SessionGate, has_failed
-from askfirst._inbox import Inbox, Resume, Saved, Write, defer
+from askfirst._inbox import Inbox, Resume, Round, Saved, Write, defer
 from askfirst._messages import Call, as_data, as_text, leaves, plain_data
 from askfirst._models import UNREADABLE_ARGS
-from askfirst._policy import Effect, effect_of, rules_for
+from askfirst._policy import ASK_TOOL, Effect, effect_of, rules_for
 from askfirst._results import read_result
 from askfirst._session import asking, telemetry
 from askfirst._session.memory import Memory
 from askfirst._session.notices import NOTICE, introduction, reply_to, unknown_outcome
+from askfirst._session.recorded_gate import RecordedGate
 from askfirst._session.setup import Setup
 from askfirst._session.stops import Stop
-from askfirst._session.telemetry import RecordedGate, harmless
+from askfirst._session.telemetry import harmless
 from askfirst._session.turn import BAD_CALL, Slot, Turn, is_redacted
 
 _UNCHECKED = "The result could not be checked, so it is withheld. The call did run."
@@ -45,8 +47,12 @@ class Session:
         self.memory, self.resume = memory or Memory(), resume
         gate = gate or RecordedGate(setup.policy, context=setup.context_in())
         gate.enforce, gate.listener = setup.enforce, setup.listener or self._record
+        gate.watches = setup.watches
         self.gate: SessionGate = gate
-        self.has_ask_tool = self.enforce
+        self.has_ask_tool = setup.by_default and not setup.watches(ASK_TOOL)
+        self.memory.own_id = setup.id_in() or self.memory.own_id
+        self.memory.watching = not setup.by_default
+        self._again = False
 
     @classmethod
     def resumed(cls, setup: Setup, memory: Memory, resume: Resume) -> Self:
@@ -64,23 +70,28 @@ class Session:
     @property
     def instructions(self) -> str:
         """What is added to the system prompt."""
-        return self.setup.prompt if self.enforce else ""
+        return self.setup.prompt
 
     @property
     def ending(self) -> bool:
         """Whether the run is to end, with no more turns for the model."""
         return self.enforce and self.memory.state in ("asked", "deferred", "handed_over")
 
+    @property
+    def _steers(self) -> bool:
+        """Whether a model that refuses, breaks off or keeps failing is the session's concern."""
+        return self.gate.enforce and self.setup.by_default
+
     def effect(self, call: Call) -> Effect:
         return effect_of(self.policy, call.name)
 
     def keeps(self, tool: str) -> bool:
         """Whether one of the application's tools is offered. Ours replaces its own ask tool."""
-        return not self.enforce or effect_of(self.policy, tool) != "ask"
+        return self.setup.watches(tool) or effect_of(self.policy, tool) != "ask"
 
     def offer(self, tools: Mapping[str, Any], schema_of: Callable[[Any], Any]) -> None:
         """Take in the tools that the model is about to be offered, by name."""
-        if self.enforce:
+        with nullcontext() if self.enforce else harmless("Checking the tools"):
             self.setup.check_tools(tools, schema_of)
             self.find_handoff_tool(tools, schema_of)
 
@@ -97,7 +108,7 @@ class Session:
 
     def introduce(self) -> str:
         """What is known of the user, the first time. In the system prompt it spoils the cache."""
-        if self.memory.introduced or not self.enforce:
+        if self.memory.introduced or not self.setup.by_default:
             return ""
         self.memory.introduced = True
         return introduction(self.gate.context)
@@ -150,9 +161,9 @@ class Session:
             return turn
         turn = Turn([self._slot(call, stop, offered) for call in calls])
         is_empty = stop == "cut_off" and not (calls or text.strip())
-        if gate.enforce and stop == "refused":
+        if self._steers and stop == "refused":
             turn.handoff, turn.lost = f"The model refused to go on.\n{gate.summary()}", True
-        elif gate.enforce and (stop == "broken" or is_empty):
+        elif self._steers and (stop == "broken" or is_empty):
             turn.follow_up = f"{NOTICE}Your last turn was lost. Make it again, and be brief."
             turn.lost = True
         else:
@@ -178,7 +189,11 @@ class Session:
         memory.state, memory.waiting, memory.text = "working", [], None
         turn.answer(self.gate, replies)
         if can_run:
-            turn.review_calls(self.gate)
+            self._again = True
+            try:
+                turn.review_calls(self.gate)
+            finally:
+                self._again = False
         else:
             turn.cut_short()
 
@@ -186,10 +201,11 @@ class Session:
         """Store the waiting round in the inbox, with all that is needed to go on from it."""
         memory, inbox, saved = self.memory, self.setup.ask, Saved(self.gate, payload)
         assert isinstance(inbox, Inbox)
+        asked = Round(memory.waiting, memory.conversation_id, self.gate.request)
         if self.resume:
-            memory.entry = self.resume.defer(memory.waiting, saved)
+            memory.entry = self.resume.defer(asked, saved)
         else:
-            memory.entry = defer(inbox, self.setup.adapter, memory.waiting, saved)
+            memory.entry = defer(inbox, self.setup.adapter, asked, saved)
         memory.state, memory.resumes, self.resume = "deferred", None, None
 
     def start(self, slot: Slot) -> bool:
@@ -214,7 +230,9 @@ class Session:
         slot.end(self._observe(slot, read.data, error=error), error=error)
         if not self.enforce:
             return False
-        self.note_effect(self.effect(slot.call), slot.summary, failed=error)
+        is_exempt = self.gate.is_exempt(slot.call) and self.memory.handoff is None
+        if not (is_exempt and self.effect(slot.call) == "handoff"):
+            self.note_effect(self.effect(slot.call), slot.summary, failed=error)
         if self.resume and self.resume.is_running(slot.call):
             self.resume.finish_write(Write(slot.call, slot.result, error), self._progress())
         if read.has_media:
@@ -298,6 +316,8 @@ class Session:
 
     def _slot(self, call: Call, stop: Stop, offered: Collection[str] | None) -> Slot:
         """A call that could never run is kept from the gate, which might ask the user about it."""
+        if self.gate.is_exempt(call) and not self._steers:
+            return Slot(call)
         if stop not in ("whole", "paused"):
             cure = "The turn was cut off before its end. Make the call again."
         elif self.gate.wants_person and self.effect(call) != "handoff":
@@ -314,7 +334,7 @@ class Session:
     def _observe(self, slot: Slot, data: object, *, error: bool) -> Any:
         """What the model may see of a result."""
         assert slot.allowed
-        if not self.enforce:
+        if not self.enforce or self.gate.is_exempt(slot.allowed):
             with harmless("Watching a result"):
                 if self.effect(slot.call) == "ask" and not error:
                     self.gate.hear(" and ".join(map(as_text, leaves(as_data(data)))))
@@ -328,15 +348,25 @@ class Session:
     def _count_failure(self, turn: Turn) -> None:
         memory, failed = self.memory, bool(turn.slots) and all(slot.error for slot in turn.slots)
         weight = _LOST_TURN_COUNTS if turn.lost else int(failed)
-        memory.failures = memory.failures + weight if weight and self.gate.enforce else 0
+        memory.failures = memory.failures + weight if weight and self._steers else 0
         if memory.failures >= _MOST_FAILURES and turn.handoff is None:
             lost = "its model's turns are cut off or broken. Check its `max_tokens`"
             how = lost if turn.lost else f"its calls failed in {_MOST_FAILURES} turns in a row"
             turn.handoff = f"The agent is stuck: {how}.\n{self.gate.summary()}"
 
     def _record(self, decision: Decision, subject: Call | str) -> None:
-        id, content = self.memory.id, self.setup.log_content
-        telemetry.record(decision, subject, conversation=id, enforced=self.enforce, content=content)
+        setup, tool = self.setup, subject.name if isinstance(subject, Call) else None
+        given = telemetry.Circumstances(
+            conversation=self.memory.conversation_id,
+            enforced=not setup.watches(tool),
+            again=self._again,
+            unlisted=tool is not None and not setup.lists(tool),
+            exists=tool is None or setup.has(tool),
+            content=setup.log_content,
+        )
+        telemetry.record(decision, subject, given)
+        if tool:
+            setup.warn_if_misspelt(tool)
 
 
 def _is_text(schema: Any) -> bool:

@@ -113,7 +113,9 @@ class Turn:
             self._note_escalation(decision)
         elif decision.questions:
             self._ask_in_prose(replace(decision.questions[0], text=text))
-        elif turn_kind(text) == "confirmation" and not (final and wrote):
+        elif (
+            turn_kind(text) == "confirmation" and not (final and wrote) and not gate.is_exempt(text)
+        ):
             self._ask_in_prose(Question(fact=GO_AHEAD, text=text))
         elif final:
             self._end_with(gate, decision.text)

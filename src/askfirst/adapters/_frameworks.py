@@ -5,7 +5,7 @@ import re
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
@@ -74,10 +74,10 @@ class Conversations:
             # An agent that starts inside a tool is not the one being measured.
             if packed or not (turn and any(slot.stage == "running" for slot in turn.slots)):
                 return measurement.task._hosted_by(self.setup)
-        if self.setup.enforce:
-            return self._open(packed, source)
-        with harmless("Opening a conversation"):
-            return self._open(packed, source)
+        with nullcontext() if self.setup.enforce else harmless("Opening a conversation"):
+            session = self._open(packed, source)
+            session.memory.own_id = self.setup.id_in(source) or session.memory.own_id
+            return session
         return HostedSession(self.setup, gate=RecordedGate(self.setup.policy))
 
     @contextmanager
@@ -145,7 +145,7 @@ def save(session: HostedSession) -> str:
 
 def payload(session: HostedSession, history: object) -> str:
     """What the inbox keeps of a conversation beside its gate. `history` is JSON data."""
-    memory = Memory(id=session.memory.id)
+    memory = Memory(id=session.memory.id, own_id=session.memory.own_id)
     return pack(memory.dump(session.setup.adapter, history=history))
 
 

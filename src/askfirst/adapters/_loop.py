@@ -40,9 +40,18 @@ class Loop(ABC):
         ask: Ask = None,
         enforce: bool = True,
         log_content: bool = False,
+        conversation_id: str | None = None,
     ) -> None:
         ask = ask_in_terminal if ask is None else ask
-        setup = Setup(self._CLIENT, policy, dict(context or {}), ask, enforce, log_content)
+        setup = Setup(
+            self._CLIENT,
+            policy,
+            dict(context or {}),
+            ask,
+            enforce,
+            log_content,
+            conversation_id=conversation_id,
+        )
         self._session = Session(setup, Memory(state="answered"))
         self._offered: list[str] | None = None
 
@@ -50,6 +59,11 @@ class Loop(ABC):
     def state(self) -> State:
         """`working` while the model has a turn. Then `answered`, `deferred` or `handed_over`."""
         return cast(State, self._session.memory.state)
+
+    @property
+    def conversation_id(self) -> str:
+        """As in the decision log and the inbox. It is random unless one was given."""
+        return self._session.memory.conversation_id
 
     @property
     def text(self) -> str | None:
@@ -133,7 +147,7 @@ class Loop(ABC):
         data = as_data(saved.decode(errors="replace") if isinstance(saved, bytes) else saved)
         memory, policy = cls._load(data), as_policy(policy)
         gate = RecordedGate.restore(policy, data.get("gate"))
-        enforce = gate.enforce if enforce is None else enforce
+        enforce = gate.enforce and not memory.watching if enforce is None else enforce
         chat = cls(policy, ask=ask, enforce=enforce, log_content=log_content)
         chat._session = Session(chat._session.setup, memory, gate)
         return chat
@@ -147,10 +161,11 @@ class Loop(ABC):
 
         The entry is finished when the block ends with the work done, so deliver the answer in it.
         """
-        chat = cls(policy, ask=inbox, log_content=log_content)
+        policy = as_policy(policy)
         with Resume(inbox, id, cls._CLIENT) as resume:
-            session = Session.resumed(chat._session.setup, cls._load(resume.payload), resume)
-            chat._session, memory = session, session.memory
+            memory = cls._load(resume.payload)
+            chat = cls(policy, ask=inbox, enforce=not memory.watching, log_content=log_content)
+            session = chat._session = Session.resumed(chat._session.setup, memory, resume)
             chat._move_on()
             try:
                 yield chat

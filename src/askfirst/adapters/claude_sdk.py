@@ -28,14 +28,24 @@ def guard(
     ask: Ask = None,
     enforce: bool = True,
     log_content: bool = False,
+    conversation_id: str | None = None,
 ) -> GatedOptions:
     """A copy of `options` with the gate in place. Each conversation on it gets a gate of its own.
 
     `context` is what is known of the user, and `ask` reaches them. With `enforce=False` the gate
     only records what it would do. `log_content` adds arguments and text to the records.
+    `conversation_id` is by default the SDK's session id.
     """
     policy, ask = with_built_ins(as_policy(policy)), ask_in_terminal if ask is None else ask
-    setup = Setup(files.ADAPTER, policy, dict(context or {}), ask, enforce, log_content)
+    setup = Setup(
+        files.ADAPTER,
+        policy,
+        dict(context or {}),
+        ask,
+        enforce,
+        log_content,
+        conversation_id=conversation_id,
+    )
     Session(setup)  # A bad context is an error here, and not in a hook.
     return install(checked(options), setup)
 

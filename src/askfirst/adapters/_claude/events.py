@@ -131,6 +131,9 @@ class Events:
             self._fail(slot, data["error"])
             return outputs.context("PostToolUseFailure", _ran_as(slot))
         response = data["tool_response"]
+        if call.name == claude_code.ASK and self.session.gate.is_exempt(call):
+            self.session.tool_result(slot, response.get("answers"))
+            return {}
         result = ToolResult(tools.result_of(data["tool_name"], response), has_media=True)
         redacted = self.session.tool_result(slot, result)
         if tools.was_set_aside(response) and self._finds_identity(call.name):

@@ -56,7 +56,9 @@ class GatedOptions(ClaudeAgentOptions):
         if not isinstance(result, ResultMessage):
             raise InputError(f"`outcome` takes a ResultMessage, not {type(result).__name__}.")
         if not (events := sessions.find(result.session_id)):
-            return Outcome("unfinished")
+            return Outcome(
+                "unfinished", conversation_id=sessions.setup.id_in() or result.session_id
+            )
         if events.fault:
             raise events.fault
         known, inbox = events.session.memory, sessions.setup.ask
@@ -68,6 +70,7 @@ class GatedOptions(ClaudeAgentOptions):
 
 def forked(options: GatedOptions, transcript: Path, session: Session, opening: str) -> GatedOptions:
     """Options that go on from a transcript in a conversation of their own, held by `session`."""
+    session.memory.own_id = session.memory.conversation_id
     id = session.memory.id = str(uuid4())
     options._installed.sessions.resumed[id] = Events(session, opening)
     return replace(
@@ -98,7 +101,7 @@ def install(
         raise InputError(f"A deferral needs the CLI's transcript. Remove `{NO_FILES}`.")
     sessions = Sessions(setup, before_asking, persist=persist)
     hooks = sessions.hooks(options.hooks or {})
-    if not setup.enforce:
+    if not setup.by_default:  # The model is told nothing, and gets no tool.
         installed = _Installed(sessions, options, {"hooks": hooks})
         return GatedOptions(**_values(options) | installed.changes, _installed=installed)
     hooks["SubagentStart"] = [HookMatcher(hooks=[_brief]), *hooks.get("SubagentStart", [])]

@@ -34,7 +34,15 @@ from langgraph.types import Command, interrupt
 from askfirst._errors import InputError
 from askfirst._gate import Question, Replies, checked
 from askfirst._messages import as_text, plain_data
-from askfirst._session import WITHHELD, Ask, Context, HostedSession, PolicySource, Setup
+from askfirst._session import (
+    WITHHELD,
+    Ask,
+    Context,
+    ConversationId,
+    HostedSession,
+    PolicySource,
+    Setup,
+)
 from askfirst.adapters._frameworks import KEY, Conversations, is_resume, payload, save
 from askfirst.adapters._langchain import messages, tools
 from askfirst.adapters._langchain.state import (
@@ -44,6 +52,7 @@ from askfirst.adapters._langchain.state import (
     Update,
     has_checkpointer,
     outcome_update,
+    thread_id,
 )
 
 _Request = ModelRequest[Any]
@@ -57,6 +66,7 @@ class AskFirstMiddleware(AgentMiddleware[State, Any, Any]):
     `context` is what is known of the user, or a function from the `Runtime` to that. Without
     `ask`, questions pause the run with `interrupt`. With `enforce=False` the gate only records
     what it would do, and `log_content` adds arguments and text to the records.
+    `conversation_id` is given like `context`, and is by default the thread's.
     """
 
     state_schema = State
@@ -69,8 +79,17 @@ class AskFirstMiddleware(AgentMiddleware[State, Any, Any]):
         ask: Ask = None,
         enforce: bool = True,
         log_content: bool = False,
+        conversation_id: ConversationId = None,
     ) -> None:
-        setup = Setup(ADAPTER, policy, context, ask, enforce, log_content)
+        setup = Setup(
+            ADAPTER,
+            policy,
+            context,
+            ask,
+            enforce,
+            log_content,
+            conversation_id=conversation_id or thread_id,
+        )
         self._conversations = Conversations(setup)
 
     @contextmanager

@@ -28,7 +28,8 @@ def outcome(result: Mapping[str, Any] | GraphOutput[Any]) -> Outcome:
     for each in result.get("__interrupt__", ()):
         if isinstance(each.value, dict) and each.value.get("type") == "askfirst":
             asked = [Question(**question) for question in each.value["questions"]]
-            return Outcome("paused", in_words(asked), questions=asked)
+            id = memory_in(result[OUTCOME], ADAPTER).id if OUTCOME in result else ""
+            return Outcome("paused", in_words(asked), questions=asked, conversation_id=id)
     ended, history = memory_in(result.get(OUTCOME), ADAPTER).outcome, result.get("messages")
     if ended.text is None or not history:
         return ended

@@ -26,11 +26,15 @@ def has_checkpointer() -> bool:
     return bool(configurable.get(CONFIG_KEY_CHECKPOINTER))
 
 
+def thread_id(_: object) -> str:
+    return str(get_config().get("configurable", {}).get("thread_id", ""))
+
+
 def outcome_update(session: Session) -> Update:
     """The graph's output, which may reach a client, and so holds neither gate nor results."""
     known = session.memory
     public = Memory(
-        id=known.id,
+        id=known.conversation_id,
         state=known.state,
         text=known.text,
         handoff=known.handoff,

@@ -16,13 +16,14 @@ from agents import (
     Runner,
     Tool,
     TResponseInputItem,
+    get_current_trace,
 )
 
 from askfirst._errors import Blocked, InputError
 from askfirst._messages import Call, as_text
 from askfirst._models.calls import read_args
 from askfirst._policy import Policy
-from askfirst._session import Ask, Context, PolicySource, Setup, check_in_sight
+from askfirst._session import Ask, Context, ConversationId, PolicySource, Setup, check_in_sight
 from askfirst.adapters._frameworks import KEY, Conversations, Measured, measuring
 from askfirst.adapters._openai_agents.hooks import AfterTools, Hooks, Text, is_structured
 from askfirst.adapters._openai_agents.pausing import ADAPTER
@@ -48,16 +49,28 @@ def guard(
     ask: Ask = None,
     enforce: bool = True,
     log_content: bool = False,
+    conversation_id: ConversationId = None,
 ) -> _A:
     """A copy of `agent` with the gate in place, also in each agent that it hands off to.
 
     `context` is what is known of the user, or a function from the `RunContextWrapper` to that.
     Without `ask`, questions pause the run with an interruption. With `enforce=False` the gate only
     records what it would do, and `log_content` adds arguments and text to the records.
+    `conversation_id` is given like `context`, and is by default the trace's `group_id`.
     """
     if not isinstance(agent, Agent):
         raise InputError(f"`guard` takes an agents.Agent, and was given a {type(agent).__name__}.")
-    return _Team(Setup(ADAPTER, policy, context, ask, enforce, log_content)).guarded(agent)
+    return _Team(
+        Setup(
+            ADAPTER,
+            policy,
+            context,
+            ask,
+            enforce,
+            log_content,
+            conversation_id=conversation_id or _group_id,
+        )
+    ).guarded(agent)
 
 
 @contextmanager
@@ -205,6 +218,11 @@ class _Transfer:
 
 class _Refused(Blocked):
     pass
+
+
+def _group_id(_: object) -> str | None:
+    """A trace that is switched off has none."""
+    return getattr(get_current_trace(), "group_id", None)
 
 
 def _check_tools(agent: str, tools: list[Tool]) -> None:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 from pydantic_ai import AgentRunResult, DeferredToolRequests, RunContext
@@ -18,7 +19,7 @@ from pydantic_ai.messages import (
 from pydantic_ai.result import StreamedRunResult
 
 from askfirst._errors import InputError
-from askfirst._session import Ask, Context, Outcome, PolicySource, Setup
+from askfirst._session import Ask, Context, ConversationId, Outcome, PolicySource, Setup
 from askfirst.adapters._frameworks import Conversations, Measured, measuring, memory_in
 from askfirst.adapters._pydantic_ai.messages import carry, latest_saved
 from askfirst.adapters._pydantic_ai.run import ORDERING, Run
@@ -32,6 +33,7 @@ class AskFirst(AbstractCapability[Any]):
     `context` is what is known of the user, or a function from the `RunContext` to that. Without
     `ask`, questions pause the run as a deferred call. With `enforce=False` the gate only records
     what it would do, and `log_content` adds arguments and text to the records.
+    `conversation_id` is given like `context`, and is by default the run's own.
     """
 
     def __init__(
@@ -42,8 +44,17 @@ class AskFirst(AbstractCapability[Any]):
         ask: Ask = None,
         enforce: bool = True,
         log_content: bool = False,
+        conversation_id: ConversationId = None,
     ) -> None:
-        setup = Setup(_ADAPTER, policy, context, ask, enforce, log_content)
+        setup = Setup(
+            _ADAPTER,
+            policy,
+            context,
+            ask,
+            enforce,
+            log_content,
+            conversation_id=conversation_id or attrgetter("conversation_id"),
+        )
         self._conversations = Conversations(setup)
 
     def get_ordering(self) -> CapabilityOrdering:
