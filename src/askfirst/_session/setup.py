@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from askfirst._drafting.check import check_policy, slip_for
-from askfirst._drafting.claude_code import named_in
+from askfirst._drafting.claude_code import bare, named_in
 from askfirst._errors import InputError, nearest
 from askfirst._gate import standing_prompt
 from askfirst._inbox import Inbox
@@ -82,9 +82,9 @@ class Setup:
     def warn_if_misspelt(self, tool: str) -> None:
         """A stack may not show its tools, so the name of a call is checked too."""
         ruled = (n for n, t in self.policy.tools.items() if t.args or t.after or t.finds)
-        lacking = [name for name in ruled if name not in self._offered]
-        if not self.lists(tool) and (name := nearest(tool, lacking, _ALIKE)):
-            warn_once(_misspelt(name, tool[:200]))
+        lacking = (name for name in ruled if name not in self._offered)
+        if not self.lists(tool) and (name := nearest(bare(tool), lacking, _ALIKE)):
+            warn_once(_misspelt(name, bare(tool)[:200]))
 
     def context_in(self, source: object = None) -> dict[str, Any]:
         given = self._context(source) if callable(self._context) else self._context
