@@ -57,6 +57,7 @@ DESCRIPTIONS = {
         "finds": "The records that this tool returns.",
         "args": "The arguments that must not be guessed, by name or by a path such as items[].id.",
         "repeatable": "Whether the same write may run again with no new request for it.",
+        "enforce": "Whether this tool is enforced or only watched, whatever the adapter says.",
         "after": "Calls that must have succeeded before this one.",
     },
     "Finds": {

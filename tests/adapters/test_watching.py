@@ -73,9 +73,17 @@ def test_one_tool_is_watched_and_all_else_is_enforced(scene, tools, calls):
 def test_a_watched_call_that_waits_beside_a_question_is_counted_once(scene, tools, calls):
     tools["export"]["enforce"], scene.keys = True, {"enforce": False}
     turn = Say(calls=[("export", {"layout": "wide"}), ("notify", {"text": "hi"})])
-    scene.play("Export it.", [turn, "It is done."], ["tall"])
+    repeats = []
+
+    def finish(body):  # After some pauses, the model has to make the call again.
+        if "export tall" in scene.ran:
+            return "It is done."
+        repeats.append(call("export", layout="tall"))
+        return repeats[-1]
+
+    scene.play("Export it.", [turn, finish], ["tall"])
     assert sorted(scene.ran) == ["export tall", "notify hi"]
-    assert [each.get("again") for each in calls("export")] == [None, True]
+    assert [each.get("again") for each in calls("export")] == [None, None if repeats else True]
     assert [each["unlisted"] for each in calls("notify") if not each.get("again")] == [True]
 
 
