@@ -10,7 +10,10 @@ def main() -> None:
         print(f"askfirst {version()}")
         return
     try:
-        require("all", "The command line")
+        if sys.argv[1:2] == ["proxy"]:
+            require("proxy", "The proxy")
+        else:
+            require("all", "The command line")
     except MissingExtra as error:
         print(f"askfirst: {error}", file=sys.stderr)
         sys.exit(2)

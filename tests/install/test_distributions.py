@@ -76,12 +76,15 @@ def test_what_slim_lacks_gives_the_command_that_mends_it(tmp_path):
         ("all", "askfirst", "eval"),
         ("all", "python", "-c", "from askfirst import evaluate"),
         ("inbox", "python", "-c", DEFERS),
+        ("proxy", "askfirst", "proxy"),
     ]:
         done = slim.run(*command)
         assert done.returncode
         assert done.stderr.endswith(f"Run: pip install 'askfirst-slim[{extra}]'\n")
     slim.install(f"{ROOT / 'slim'}[inbox]")
     assert slim.prints("python", "-c", DEFERS) == "[] 1"
+    slim.install(f"{ROOT / 'slim'}[proxy]")
+    assert "--upstream" in slim.prints("askfirst", "proxy", "--help")
     slim.install(f"{ROOT / 'slim'}[all]")
     assert slim.measures()
 

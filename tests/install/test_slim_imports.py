@@ -101,3 +101,8 @@ def test_the_inbox_loads_with_its_extra_and_not_without():
     load(modules, [*GROUPS["core"], *GROUPS["extras"]["inbox"]])
     with pytest.raises(AssertionError, match="sqlalchemy"):
         load(modules, GROUPS["core"])
+
+
+def test_the_proxy_and_its_command_load_with_their_extra():
+    modules = ["askfirst._cli", "askfirst._proxy", "askfirst._store.sqlite"]
+    assert load(modules, [*GROUPS["core"], *GROUPS["extras"]["proxy"]])
