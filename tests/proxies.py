@@ -182,10 +182,12 @@ def models_turns(body):
 async def proxy_agent(kind, setup, *, stream):
     """The conformance suite's agent."""
     keys = dict(setup.keys)
-    context = json.dumps(keys.pop("context", {}))
+    headers = {"Context": json.dumps(keys.pop("context", {}))}
+    if "conversation_id" in keys:
+        headers["Conversation"] = keys.pop("conversation_id")
 
     def run(prompt):
-        agent = kind(url, setup.tools, stream=stream, Context=context)
+        agent = kind(url, setup.tools, stream=stream, **headers)
         text = agent.say(prompt)
         while agent.outcome.get("state") == "asked":
             replies = setup.ask([Question(**each) for each in agent.outcome["questions"]])

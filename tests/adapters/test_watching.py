@@ -72,19 +72,18 @@ def test_one_tool_is_watched_and_all_else_is_enforced(scene, tools, calls):
 
 def test_a_watched_call_that_waits_beside_a_question_is_counted_once(scene, tools, calls):
     tools["export"]["enforce"], scene.keys = True, {"enforce": False}
-    turn = Say(calls=[("export", {"layout": "wide"}), ("notify", {"text": "hi"})])
-    repeats = []
+    made = [("export", {"layout": "wide"}), ("notify", {"text": "hi"})]
+    due = {"export tall": ("export", {"layout": "tall"}), "notify hi": made[1]}
 
-    def finish(body):  # After some pauses, the model has to make the call again.
-        if "export tall" in scene.ran:
-            return "It is done."
-        repeats.append(call("export", layout="tall"))
-        return repeats[-1]
+    def finish(body):  # After some pauses, the model has to make a call again.
+        made.extend(left := [each for done, each in due.items() if done not in scene.ran])
+        return Say(calls=left) if left else "It is done."
 
-    scene.play("Export it.", [turn, finish], ["tall"])
-    assert sorted(scene.ran) == ["export tall", "notify hi"]
-    assert [each.get("again") for each in calls("export")] == [None, None if repeats else True]
-    assert [each["unlisted"] for each in calls("notify") if not each.get("again")] == [True]
+    scene.play("Export it.", [Say(calls=[*made]), finish], ["tall"])
+    assert sorted(scene.ran) == [*due]
+    for tool in ("export", "notify"):
+        counted = [each.get("unlisted", False) for each in calls(tool) if not each.get("again")]
+        assert counted == [tool == "notify" for name, _ in made if name == tool]
 
 
 def test_a_misspelt_tool_is_warned_of_once_and_stops_nothing(scene, tools, caplog):

@@ -61,6 +61,9 @@ def command(
         )
         logging.basicConfig(stream=sys.stderr, format="%(asctime)s %(levelname)s %(message)s")
         logging.getLogger("askfirst.decisions").setLevel(logging.INFO)
-        print(f"{'Watching' if watch else 'Enforcing'} the policy on {url}, for {provider.url}.")
+        doing, otherwise = ("Watching", "enforced") if watch else ("Enforcing", "only watched")
+        own = ", ".join(name for name, tool in rules.tools.items() if tool.enforce is watch)
+        but = f" These tools are {otherwise}: {own}." if own else ""
+        print(f"{doing} the policy on {url}, for {provider.url}.{but}")
         print(f"Give the agent OPENAI_BASE_URL={url}/v1 or ANTHROPIC_BASE_URL={url}", flush=True)
         asyncio.run(run())

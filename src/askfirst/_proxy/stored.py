@@ -31,7 +31,7 @@ class StoredConversations:
         self, policy: PolicySource, store: Snapshots, *, enforce: bool, log_content: bool = False
     ) -> None:
         self._setup = Setup(_ADAPTER, policy, dict, None, enforce, log_content)
-        self.enforce, self._store = enforce, store
+        self.enforce, self._store = self._setup.enforce, store
 
     def governs(self, request: Incoming) -> bool:
         has_replies = any(entry.role == "assistant" for entry in request.history.entries)
@@ -56,6 +56,7 @@ class StoredConversations:
         entries = request.history.entries
         start, saved = await self._find(request)
         exchange = Exchange(request, *self._restore(saved, request.caller.context))
+        exchange.session.memory.own_id = request.caller.conversation or ""
         exchange.take_in(entries[start:])
         yield exchange
         if exchange.replied:
