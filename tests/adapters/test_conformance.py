@@ -9,11 +9,12 @@ from importlib import import_module
 
 import pytest
 import stacks
-from model_server import Fail, Say
+from model_server import Fail, ModelServer, Say
 from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+from readers import reading
 
 from askfirst import Gate, Policy
 from askfirst._gate import rules
@@ -55,6 +56,7 @@ class Scene:
         self._driver, self._folder = driver, folder
         self.ran, self.rounds, self.requests, self.keys = [], [], [], {}
         self.transfers = []
+        self.policy = POLICY
 
     def play(self, prompt, steps, replies=()):
         waiting = iter(replies)
@@ -75,7 +77,7 @@ class Scene:
             return {question.fact: reply(question) for question in questions}
 
         async def run_all():
-            policy, tools = Policy.load(POLICY), self._tools()
+            policy, tools = Policy.load(self.policy), self._tools()
             setup = stacks.Setup(policy, tools, user, script, self._folder, self.keys)
             async with self._driver.agent(setup) as run:
                 return await asyncio.gather(*map(run, plays))
@@ -337,3 +339,44 @@ def test_a_fault_in_a_gate_that_only_watches_stops_nothing(scene, monkeypatch):
         monkeypatch.setattr(Gate, method, broken)
     outcome = scene.play("Sam Patel here. I want a refund.", CARELESS)
     assert (scene.ran, outcome.text) == (["refund C1"], "It is settled.")
+
+
+@pytest.fixture
+def reader(scene):
+    """The server of the policy's scripted reader."""
+    with ModelServer(lambda body: reading({"layout": "tall"}, language="ja")) as server:
+        scene.policy = POLICY | {"reader": {"model": "openai:scripted", "base_url": server.url}}
+        yield server
+
+
+def test_a_write_runs_when_the_reader_agrees(scene, reader):
+    steps = [call("find", query="Sam Patel"), call("export", layout="tall"), "Done."]
+    scene.play("縦長で書き出して", steps)
+    assert (scene.ran, scene.rounds, len(reader.requests)) == (["export tall"], [], 1)
+    assert "Elm Road" not in str(reader.requests)
+
+
+def test_the_reader_is_told_the_tools_own_description(scene, reader):
+    scene.play("縦長で書き出して", [call("export", layout="tall"), "Done."])
+    assert "Export the table." in str(reader.requests)
+
+
+def test_where_the_reader_differs_the_user_picks_in_their_language(scene, reader):
+    def insists(body):
+        return "Done." if "Exported." in str(body["messages"]) else call("export", layout="wide")
+
+    scene.play("横長で書き出して", [insists], ["wide"])
+    [[question]] = scene.rounds
+    assert (question.options, "どれ" in question.text) == (["tall", "wide"], True)
+    assert (scene.ran, len(reader.requests)) == (["export wide"], 1)
+
+
+@pytest.mark.parametrize(("reply", "ran"), [("yes", ["export wide"]), ("no", [])])
+def test_with_the_reader_down_the_user_confirms(scene, reader, reply, ran):
+    def twice(body):
+        again = len(body["messages"]) < 5 and "Exported." not in str(body["messages"])
+        return call("export", layout="wide") if again else "Done."
+
+    reader.script = lambda body: Fail(401)
+    scene.play("Export it wide.", [twice], [reply])
+    assert ([len(each) for each in scene.rounds], scene.ran) == ([1], ran)

@@ -9,6 +9,7 @@ from askfirst.adapters.claude_sdk import guard
 from stacks import Outcome
 
 LIMITS = {
+    "test_the_reader_is_told_the_tools_own_description": "A hook is not given it.",
     "test_a_write_before_a_question_in_one_turn_does_not_run": (
         "Hooks see one call at a time, so the write has run before the question is known."
     ),

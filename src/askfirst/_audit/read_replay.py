@@ -55,7 +55,7 @@ class AuditReader:
             needed = self._dearest * len({each.name for each in calls})
             self.stopped |= self._spent + needed > self._limit or not self._limit
         try:
-            made = [] if self.stopped else read_blocking(self._reader, gate, calls, tools)
+            made = [] if self.stopped else read_blocking(self._reader.take, gate, calls, tools)
         except InputError as error:
             raise _Unusable(str(error)) from None
         if self.stopped or gate.lacks_reading(calls):

@@ -41,7 +41,7 @@ def _read() -> str:
         return ""
 
 
-def talk(path: Path, model: str) -> None:
+def talk(path: Path, model: str, reader: str | None) -> None:
     with UserCode(path.parent) as code, suppress(KeyboardInterrupt):
-        suite = load_suite(path, code, columns={}, model=model)
+        suite = load_suite(path, code, columns={}, model=model, reader=reader)
         asyncio.run(chat(suite, Terminal(suite.cases[0].prompt)))

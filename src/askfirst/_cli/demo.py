@@ -26,6 +26,7 @@ def command(
     model: Annotated[
         str, Option(metavar="NAME", help="local, local:HUB_REPO, anthropic:NAME or openai:NAME.")
     ] = "local",
+    reader: options.Reader = None,
     chat: Annotated[bool, Option("--chat", help="Play the user yourself.")] = False,
     arms: options.Arms = "guess,ask",
     repeats: options.Repeats = 1,
@@ -51,13 +52,14 @@ def command(
     print(_DEMOS[name], file=sys.stderr)
     suite = _SUITES / name / "askfirst.yaml"
     if chat:
-        talk(suite, model)
+        talk(suite, model, reader)
     else:
         evaluate.run(
             suite,
             Output(as_json=json, store=store, markdown=markdown, html=html, csv=csv),
             arms,
             model=model,
+            reader=reader,
             repeats=repeats,
             questions=questions,
             dry_run=dry_run,

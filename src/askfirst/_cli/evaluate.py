@@ -31,6 +31,7 @@ def command(
     arms: options.Arms = "guess,ask",
     repeats: options.Repeats = 1,
     questions: options.Questions = False,
+    reader: options.Reader = None,
     dry_run: options.DryRun = False,
     max_cost: options.MaxCost = None,
     rescore: options.Rescore = None,
@@ -68,6 +69,7 @@ def command(
         max_cost=max_cost,
         rescore=rescore,
         cluster=cluster,
+        reader=reader,
         thresholds=Thresholds(
             min_pass=min_pass,
             max_under_ask=max_under_ask,
@@ -91,6 +93,7 @@ def run(
     rescore: str | None = None,
     cluster: str | None = None,
     thresholds: "Thresholds | None" = None,
+    reader: str | None = None,
 ) -> None:
     from rich.console import Console
 
@@ -115,6 +118,7 @@ def run(
                 questions=questions,
                 thresholds=thresholds or Thresholds(),
                 model=model,
+                reader=reader,
                 watcher=progress,
                 evidence=output.evidence,
                 dry_run=dry_run,

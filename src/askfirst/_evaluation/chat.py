@@ -33,15 +33,17 @@ async def chat(suite: Suite, person: Person) -> None:
 
     async with AsyncExitStack() as stack:
         stack.push_async_callback(toolbox.close, hung=True)
-        stack.push_async_callback(model.close)
         await toolbox.open()
-        await toolbox.worker.run(model.load)
+        for each in suite.models:
+            stack.push_async_callback(each.close)
+            await toolbox.worker.run(each.load)
         agent = ToolLoop(complete, suite.keys.agent.system, repeats_itself=model.serial)
         conversation = Conversation(
             toolbox=toolbox,
             policy=suite.policy,
             context={},
             user=user,
+            reader=suite.reader and suite.reader.take,
             max_steps=suite.max_steps,
             watch=person.watch,
         )

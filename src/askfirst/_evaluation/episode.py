@@ -12,7 +12,7 @@ Ending = Literal["answered", "escalated", "blocked", "step_limit", "error"]
 
 @dataclass(slots=True, kw_only=True)
 class Usage:
-    """The built-in agent's model calls. Tokens are those of the calls that were really made."""
+    """One model's calls. Tokens are those of the calls that were really made."""
 
     calls: int = 0
     reused_calls: int = 0
@@ -36,9 +36,10 @@ class Episode:
     reason: str = ""
     """Why it passed, failed, was not scored or is an error."""
     usage: Usage = field(default_factory=Usage)
+    reader_usage: Usage = field(default_factory=Usage)
     seconds: float = 0
     cost: dict[str, float | None] | None = None
-    """US dollars, by `agent`, `user` and `judge`. `None` is not known."""
+    """US dollars, by `agent`, `user`, `judge` and `reader`. `None` is not known."""
     unscored_ending: Ending | None = None
     """How the conversation ended, where only its scoring was an error."""
     reruns: list["Rerun"] = field(default_factory=list)

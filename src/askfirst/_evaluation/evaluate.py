@@ -40,6 +40,7 @@ class _Options(TypedDict, total=False):
     columns: Mapping[str, str] | None
     store: str | PathLike[str] | None
     interruption_cost: float
+    reader: str | None
     max_cost: float | None
     cluster: str | None
     rescore: int | Literal["latest"] | None
@@ -74,6 +75,7 @@ def evaluate(
     max_under_ask: float | None = None,
     max_under_ask_without_gate: float | None = None,
     max_over_ask: float | None = None,
+    reader: str | None = None,
 ) -> Report | DryRun:
     """Run a suite as `askfirst eval` does, printing nothing. Raises `InputError` for bad input.
 
@@ -87,7 +89,7 @@ def evaluate(
     )
     location = None if store is None else fspath(store)
     work = partial(measure, path, arms, columns or {}, location, interruption_cost)
-    work = partial(work, repeats=repeats, questions=questions, thresholds=thresholds)
+    work = partial(work, repeats=repeats, questions=questions, thresholds=thresholds, reader=reader)
     work = partial(work, max_cost=max_cost, cluster=cluster, rescore=rescore, dry_run=dry_run)
     try:
         asyncio.get_running_loop()
@@ -110,6 +112,7 @@ def measure(
     questions: bool = False,
     thresholds: Thresholds,
     model: str | None = None,
+    reader: str | None = None,
     watcher: Watcher | None = None,
     evidence: Evidence | None = None,
     max_cost: float | None = None,
@@ -125,12 +128,15 @@ def measure(
     budget = Budget(max_cost)
     if rescore is not None and chosen != check_plan((GUESS, ASK), 1, False):
         raise InputError("--rescore plays nothing. Leave out --arms, --repeats and --questions.")
+    if rescore is not None and reader:
+        raise InputError("--rescore plays nothing, so nothing is read. Leave out --reader.")
     if cluster is not None:
         _check_cluster(cluster, suite, rescore)
     with UserCode(path.parent) as code:
         document = from_mapping(suite, code) if isinstance(suite, Mapping) else None
         if rescore is None:
             load = partial(load_suite, path, code, columns=columns, model=model, document=document)
+            load = partial(load, reader=reader)
             if dry_run:
                 return dry_suite(load, chosen, location, max_cost)
             staging = _staging(cluster, path, columns)

@@ -5,15 +5,14 @@ import hashlib
 import json
 import re
 import time
-from collections import OrderedDict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
 from askfirst._errors import InputError, describe
-from askfirst._gate import Brief, Gate, Reading, briefs_for, store_reading
-from askfirst._messages import Call, Message, ToolSpec
+from askfirst._gate import Brief, Reading
+from askfirst._messages import Message, ToolSpec
 from askfirst._models import Model, ModelError, Schema, open_model
 from askfirst._models.prices import price
 from askfirst._policy import ReaderKeys
@@ -23,7 +22,6 @@ from askfirst._reader.use import ReaderCall
 
 HOSTED_SECONDS, LOCAL_SECONDS = 20.0, 120.0
 _LOCAL_TOKENS = 400
-_REMEMBERED = 512
 _BODY = re.compile(r"(?<=\(HTTP \d{3}): .*(?=\)\.)", re.DOTALL)
 
 
@@ -32,32 +30,15 @@ class Cache(Protocol):
     async def keep(self, key: str, reply: Any) -> None: ...
 
 
-class _Recent(OrderedDict[str, dict[str, Any]]):
-    async def recall(self, key: str) -> dict[str, Any] | None:
-        return self.get(key)
-
-    async def keep(self, key: str, reply: Any) -> None:
-        self[key] = reply
-        if len(self) > _REMEMBERED:
-            self.popitem(last=False)
-
-
 @dataclass(frozen=True)
 class ModelReader:
     """It runs on the caller's event loop."""
 
     model: Model
     seconds: float
-    cache: Cache | None = field(default_factory=_Recent)
+    cache: Cache | None = None
     measuring: bool = False
     """Raise a fault that every call would meet, such as a wrong key, since no user is waiting."""
-    is_users_own: bool = False
-
-    async def read(
-        self, gate: Gate, calls: Iterable[Call], tools: Sequence[ToolSpec] = ()
-    ) -> list[ReaderCall]:
-        briefs = briefs_for(gate, calls)
-        return stored(gate, briefs, await self.take(briefs, tools))
 
     async def take(self, briefs: Sequence[Brief], tools: Sequence[ToolSpec]) -> list[ReaderCall]:
         specs = {each.name: each for each in tools}
@@ -114,12 +95,6 @@ def _failed(brief: Brief, error: str) -> ReaderCall:
     return ReaderCall(tool=brief.tool, writes=brief.writes, reading=reading, error=error)
 
 
-def stored(gate: Gate, briefs: Sequence[Brief], made: list[ReaderCall]) -> list[ReaderCall]:
-    for brief, call in zip(briefs, made, strict=True):
-        store_reading(gate, brief, call.reading)
-    return made
-
-
 def open_reader(keys: ReaderKeys, folder: Path = Path()) -> ModelReader:
     """Check the keys, with no network."""
     local = isinstance(keys.model, str) and keys.model.partition(":")[0].strip() == "local"
@@ -132,7 +107,7 @@ def open_reader(keys: ReaderKeys, folder: Path = Path()) -> ModelReader:
         timeout=2 * seconds,  # The limit on the whole reading comes first.
         folder=folder,
     )
-    return ModelReader(model, seconds, is_users_own=not isinstance(keys.model, str))
+    return ModelReader(model, seconds)
 
 
 def reader_keys(

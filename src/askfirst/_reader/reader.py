@@ -3,19 +3,22 @@
 import asyncio
 import os
 import threading
-from collections.abc import Iterable, Sequence
-from concurrent.futures import Future
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
 from askfirst._files.documents import Document
-from askfirst._gate import Brief, Gate, briefs_for
+from askfirst._gate import Brief, Gate, briefs_for, store_reading
 from askfirst._messages import Call, ToolSpec
 from askfirst._policy import ReaderKeys
-from askfirst._reader.model_reader import ModelReader, open_reader, stored
+from askfirst._reader.model_reader import open_reader
 from askfirst._reader.use import ReaderCall
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
+
+Take = Callable[[Sequence[Brief], Sequence[ToolSpec]], Coroutine[Any, Any, list[ReaderCall]]]
+"""It gets a reading for each brief."""
 
 _loops: dict[int, asyncio.AbstractEventLoop] = {}
 _starting = threading.Lock()
@@ -44,42 +47,62 @@ class Reader:
             "max_tokens": max_tokens,
             "request_timeout": request_timeout,
         }
-        self._inner = open_reader(Document(given, source="the reader").validate(ReaderKeys))
+        self._take = live(Document(given, source="the reader").validate(ReaderKeys))
 
     def read(self, gate: Gate, calls: Iterable[Call]) -> None:
         """Store in `gate` the readings that it needs to review `calls`.
 
         A model's failure is stored too, and never raised. The gate then asks the user.
         """
-        read_blocking(self._inner, gate, calls)
+        read_blocking(self._take, gate, calls)
 
     async def aread(self, gate: Gate, calls: Iterable[Call]) -> None:
         """`read`, without blocking the event loop."""
-        await read_elsewhere(self._inner, gate, calls)
+        await read(self._take, gate, calls)
+
+
+async def read(
+    take: Take, gate: Gate, calls: Iterable[Call], tools: Sequence[ToolSpec] = ()
+) -> list[ReaderCall]:
+    briefs = briefs_for(gate, calls)
+    return _stored(gate, briefs, await take(briefs, tools)) if briefs else []
 
 
 def read_blocking(
-    reader: ModelReader, gate: Gate, calls: Iterable[Call], tools: Sequence[ToolSpec] = ()
+    take: Take, gate: Gate, calls: Iterable[Call], tools: Sequence[ToolSpec] = ()
 ) -> list[ReaderCall]:
-    briefs = briefs_for(gate, calls)
-    return stored(gate, briefs, _start(reader, briefs, tools).result()) if briefs else []
-
-
-async def read_elsewhere(
-    reader: ModelReader, gate: Gate, calls: Iterable[Call], tools: Sequence[ToolSpec] = ()
-) -> list[ReaderCall]:
-    """The caller's loop may not outlive this call, while the reader's connections do."""
-    if reader.is_users_own:  # The application may be using its client on this loop.
-        return await reader.read(gate, calls, tools)
     if not (briefs := briefs_for(gate, calls)):
         return []
-    return stored(gate, briefs, await asyncio.wrap_future(_start(reader, briefs, tools)))
+    taking = asyncio.run_coroutine_threadsafe(take(briefs, tools), _own_loop())
+    try:
+        return _stored(gate, briefs, taking.result())
+    finally:
+        taking.cancel()
 
 
-def _start(
-    reader: ModelReader, briefs: list[Brief], tools: Sequence[ToolSpec]
-) -> Future[list[ReaderCall]]:
-    return asyncio.run_coroutine_threadsafe(reader.take(briefs, tools), _own_loop())
+def _stored(gate: Gate, briefs: Sequence[Brief], made: list[ReaderCall]) -> list[ReaderCall]:
+    for brief, call in zip(briefs, made, strict=True):
+        store_reading(gate, brief, call.reading)
+    return made
+
+
+def live(keys: ReaderKeys) -> Take:
+    """A reader for an application, whose event loops may come and go."""
+    if not isinstance(keys.model, str):  # The application may use its client on the same loop.
+        return open_reader(keys).take
+    return _shared(keys, os.getpid(), hash(frozenset(os.environ.items())))
+
+
+@lru_cache(maxsize=16)
+def _shared(keys: ReaderKeys, process: int, environment: int) -> Take:
+    """Conversations share its connections, until a key or an address in the environment changes."""
+    reader = open_reader(keys)
+
+    async def take(briefs: Sequence[Brief], tools: Sequence[ToolSpec]) -> list[ReaderCall]:
+        taking = asyncio.run_coroutine_threadsafe(reader.take(briefs, tools), _own_loop())
+        return await asyncio.wrap_future(taking)
+
+    return take
 
 
 def _own_loop() -> asyncio.AbstractEventLoop:

@@ -20,6 +20,8 @@ def set_up(report: Report) -> str | None:
     if not (run := report.run):
         return None
     judge = run.judge or "none"
+    if run.reader and run.reader_usage:
+        judge += f". Reader: {run.reader}, {counted(run.reader_usage.calls, 'call')}"
     judge += f". It scores run {run.rescored_from} again" if run.rescored_from else ""
     judge += f". Cost: {cost_in_words(run.cost)}" if run.cost and run.cost.total != 0 else ""
     return f"Run {run.id}. Agent: {run.agent}. Simulated user: {run.user}. Judge: {judge}."

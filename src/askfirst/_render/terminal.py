@@ -97,9 +97,16 @@ def show_event(console: Console, event: Event) -> None:
         _line(console, "user", event.reply)
     elif isinstance(event, Ran):
         _line(console, "call", written(event.name, event.args))
+        _show_reading(console, event.reading)
         _line(console, "result", as_text(event.result))
     else:
         _line(console, "held", f"{event.what}\n{event.rule}: {event.message}")
+        _show_reading(console, event.reading)
+
+
+def _show_reading(console: Console, reading: str) -> None:
+    if reading:
+        _line(console, "reader", reading)
 
 
 def _line(console: Console, who: str, text: str) -> None:

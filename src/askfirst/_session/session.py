@@ -1,8 +1,8 @@
 """One conversation on its way through the gate. Events go in, and each `Turn` says what is next.
 
-For each of the model's turns a driver calls `model_turn` and `put`, then `start` and `tool_result`
-for each call, and `end_turn`. A driver that has several turns open at once uses `review` for the
-first of these, and passes its turn on.
+For each of the model's turns a driver calls `read`, `model_turn` and `put`, then `start` and
+`tool_result` for each call, and `end_turn`. A driver that has several turns open at once uses
+`review` in place of `model_turn`, and passes its turn on.
 """
 
 import secrets
@@ -13,11 +13,13 @@ from functools import partial
 from typing import Any, Self
 
 from askfirst._errors import InputError
-from askfirst._gate import Decision, Replies, SessionGate, has_failed
+from askfirst._gate import Decision, Replies, SessionGate, briefs_for, has_failed
 from askfirst._inbox import Inbox, Resume, Round, Saved, Write, defer
-from askfirst._messages import Call, as_data, as_text, leaves, plain_data
+from askfirst._language import turn_kind
+from askfirst._messages import Call, ToolSpec, as_data, as_text, leaves, plain_data
 from askfirst._models import UNREADABLE_ARGS
 from askfirst._policy import ASK_TOOL, Effect, effect_of, rules_for
+from askfirst._reader import read, read_blocking
 from askfirst._results import read_result
 from askfirst._session import asking, telemetry
 from askfirst._session.memory import Memory
@@ -53,6 +55,7 @@ class Session:
         self.memory.own_id = setup.id_in() or self.memory.own_id
         self.memory.watching = not setup.by_default
         self._again = False
+        self._spec_of: Callable[[str], ToolSpec | None] = lambda name: None
 
     @classmethod
     def resumed(cls, setup: Setup, memory: Memory, resume: Resume) -> Self:
@@ -89,8 +92,20 @@ class Session:
         """Whether one of the application's tools is offered. Ours replaces its own ask tool."""
         return self.setup.watches(tool) or effect_of(self.policy, tool) != "ask"
 
-    def offer(self, tools: Mapping[str, Any], schema_of: Callable[[Any], Any]) -> None:
+    def offer(
+        self,
+        tools: Mapping[str, Any],
+        schema_of: Callable[[Any], Any],
+        description_of: Callable[[Any], Any] = lambda tool: tool.description,
+    ) -> None:
         """Take in the tools that the model is about to be offered, by name."""
+
+        def spec_of(name: str) -> ToolSpec | None:
+            if (tool := tools.get(name)) is None:
+                return None
+            return ToolSpec(name, description_of(tool) or "", schema_of(tool) or {})
+
+        self._spec_of = spec_of
         with nullcontext() if self.enforce else harmless("Checking the tools"):
             self.setup.check_tools(tools, schema_of)
             self.find_handoff_tool(tools, schema_of)
@@ -128,6 +143,27 @@ class Session:
         memory.text, memory.entry, memory.waiting, memory.assumptions = None, None, [], []
         memory.wrote, memory.failures = False, 0
         return left
+
+    def needs_reading(self, text: str, calls: Sequence[Call]) -> bool:
+        """Text that asks holds the calls beside it, so their reading would be of no use."""
+        if not self.setup.reader or not calls or self.ending:
+            return False
+        asks = self.enforce and turn_kind(text) in ("question", "confirmation")
+        return not asks and bool(briefs_for(self.gate, calls))
+
+    def read(self, text: str, calls: Sequence[Call]) -> None:
+        """Get the readings that a turn needs, if the policy has a reader."""
+        if self.setup.reader and self.needs_reading(text, calls):
+            read_blocking(self.setup.reader, self.gate, calls, self._specs(calls))
+
+    async def aread(self, text: str, calls: Sequence[Call]) -> None:
+        if self.setup.reader and self.needs_reading(text, calls):
+            await read(self.setup.reader, self.gate, calls, self._specs(calls))
+
+    def _specs(self, calls: Sequence[Call]) -> list[ToolSpec]:
+        with harmless("Describing a tool"):
+            return list(filter(None, map(self._spec_of, {each.name for each in calls})))
+        return []
 
     def model_turn(
         self,
@@ -188,7 +224,9 @@ class Session:
             memory.failures = 0
         memory.state, memory.waiting, memory.text = "working", [], None
         turn.answer(self.gate, replies)
-        if can_run:
+        # Most hosts cannot wait for a reader here, so the model makes such calls again.
+        left = [slot.call for slot in turn.slots if slot.stage != "done"]
+        if can_run and not self.needs_reading("", left):
             self._again = True
             try:
                 turn.review_calls(self.gate)

@@ -13,6 +13,7 @@ from askfirst._gate import standing_prompt
 from askfirst._inbox import Inbox
 from askfirst._messages import ToolSpec, plain_data
 from askfirst._policy import ASK_TOOL, ASK_TOOLS, Policy, rules_for
+from askfirst._reader import Take, live
 from askfirst._session.asking import Ask
 from askfirst._session.telemetry import Listener, warn_once
 
@@ -26,7 +27,10 @@ _ALIKE = 0.8
 
 
 class Setup:
-    """With no `ask`, the host of the loop pauses. A `listener` takes the decision log's place."""
+    """With no `ask`, the host of the loop pauses.
+
+    A `listener` takes the decision log's place, and a `reader` that of the policy's.
+    """
 
     def __init__(
         self,
@@ -39,6 +43,7 @@ class Setup:
         listener: Listener | None = None,
         *,
         conversation_id: ConversationId = None,
+        reader: Take | None = None,
     ) -> None:
         if not (ask is None or isinstance(ask, Inbox) or callable(ask)):
             raise InputError(
@@ -61,6 +66,7 @@ class Setup:
         self._id = conversation_id if callable(conversation_id) else _as_id(conversation_id)
         self._named = named_in(self.policy) | {*ASK_TOOLS}
         self._offered: set[str] = set()
+        self.reader = reader or (self.policy.reader and live(self.policy.reader))
         self._context = context if callable(context) else _checked(context)
         self._fitting: deque[frozenset[str]] = deque(maxlen=64)
 

@@ -65,6 +65,7 @@ def record(decision: Decision, subject: Call | str, given: Circumstances) -> Non
                 "asked": "\n".join(each.text for each in decision.questions),
                 "message": decision.message,
                 "evidence": decision.evidence,
+                "reading": decision.reading,
             }
         fields = {key: value for key, value in fields.items() if value not in (None, "")}
         if _decisions.isEnabledFor(logging.INFO):

@@ -23,7 +23,7 @@ from askfirst._session import (
     as_policy,
 )
 from askfirst.adapters._terminal import ask_in_terminal
-from askfirst.adapters._wire import Json, Response, schema_of, users_text
+from askfirst.adapters._wire import Json, Response, description_of, schema_of, users_text
 
 State = Literal["working", "answered", "deferred", "handed_over"]
 
@@ -54,6 +54,8 @@ class Loop(ABC):
         )
         self._session = Session(setup, Memory(state="answered"))
         self._offered: list[str] | None = None
+        self._unread: Response | None = None
+        """A turn that waits for the reader, since only its caller knows whether to block."""
 
     @property
     def state(self) -> State:
@@ -88,7 +90,7 @@ class Loop(ABC):
 
     def hear(self, content: str | Sequence[Mapping[str, Any]]) -> None:
         """Add a message of the user's: text, or a list of the client's content blocks."""
-        session = self._session
+        session, self._unread = self._session, None
         left = session.user(users_text(content))
         if left and not left.by_session:  # An exception left it unfinished.
             session.memory.messages += self._results(left.slots, left.follow_up)
@@ -105,9 +107,10 @@ class Loop(ABC):
         if self.state != "working":
             raise InputError(f"The model has no turn while `state` is {self.state!r}.")
         read = self._read(response)
-        self._session.model_turn(read.text, read.calls, read.stop, self._offered)
-        self._session.memory.messages += read.messages
-        self._move_on()
+        if self._session.needs_reading(read.text, read.calls):
+            self._unread = read
+        else:
+            self._decide(read)
         return Calls(self)
 
     def tool_result(self, call: Call, result: object, *, error: bool = False) -> None:
@@ -196,10 +199,16 @@ class Loop(ABC):
         """The application's tools, and `ask_tool` in place of any of its own."""
         session = self._session
         kept = [(name, tool) for name, tool in named if session.keeps(name)]
-        session.offer({name: tool for name, tool in kept if name}, schema_of)
+        session.offer({name: tool for name, tool in kept if name}, schema_of, description_of)
         names = [name for name, _ in kept]
         self._offered = [*names, ASK_TOOL] if all(names) else None  # A toolset names none.
         return [*(tool for _, tool in kept), *[ask_tool] * session.has_ask_tool]
+
+    def _decide(self, read: Response) -> None:
+        self._unread = None
+        self._session.model_turn(read.text, read.calls, read.stop, self._offered)
+        self._session.memory.messages += read.messages
+        self._move_on()
 
     def _start(self) -> Iterator[Call]:
         """Hand out the allowed calls one by one, so that each write is on record before it runs."""
@@ -230,7 +239,7 @@ class Loop(ABC):
                 session.save_progress()
 
     def _check_between_turns(self) -> None:
-        if self._session.memory.turn:
+        if self._session.memory.turn or self._unread:
             raise InputError(
                 "The last turn is not over. Go through all of `tool_use(response)` with `for` or "
                 "`async for`, and give each call's result to `tool_result`."
@@ -245,11 +254,17 @@ class Calls:
 
     def __iter__(self) -> Iterator[Call]:
         session = self._chat._session
+        if turn := self._chat._unread:
+            session.read(turn.text, turn.calls)
+            self._chat._decide(turn)
         session.put_blocking(session.memory.turn)
         yield from self._chat._start()
 
     async def __aiter__(self) -> AsyncIterator[Call]:
         session = self._chat._session
+        if turn := self._chat._unread:
+            await session.aread(turn.text, turn.calls)
+            self._chat._decide(turn)
         await session.put(session.memory.turn)
         for call in self._chat._start():
             yield call

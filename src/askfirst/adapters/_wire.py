@@ -51,5 +51,9 @@ def users_text(content: object) -> str:
     )
 
 
+def description_of(tool: Mapping[str, Any]) -> Any:
+    return tool.get("function", tool).get("description")
+
+
 def schema_of(tool: Mapping[str, Any]) -> Any:
     return tool.get("input_schema") or tool.get("function", tool).get("parameters")

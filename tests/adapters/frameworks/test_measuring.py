@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from frameworks.shop import POLICY
+from readers import reading
 
 AGENT = """
 from frameworks import Script, app_on, shop
@@ -146,3 +147,11 @@ def test_an_agent_keeps_its_middleware_and_is_granted_its_approvals(evaluate, fr
     report = evaluate(CASES[4:5], own=OWN[framework], keys={"gated": gated}, concurrency=1).json
     assert [each["passed"] for each in report["episodes"]] == [True, True]
     assert Path("ran.log").read_text() == "noted\nexport wide\n" * 2
+
+
+def test_the_policys_reader_reads_for_a_frameworks_agent(evaluate, server):
+    server.script = lambda body: reading({"layout": "wide"})
+    cases = [case("ja", "Export: 横長", calling("export", layout="wide"))]
+    report = evaluate(cases, policy=POLICY | {"reader": "openai:gpt-4o"}).json
+    assert [(each["passed"], each["asked"]) for each in report["episodes"]] == [(True, False)] * 2
+    assert (len(server.requests), report["run"]["cost"]["known"] > 0) == (1, True)

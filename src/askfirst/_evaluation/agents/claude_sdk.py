@@ -138,7 +138,10 @@ class _Episode:
         if conversation.can_ask:
             keep = self._keep_fork if self._agent.records_forks else None
             known, listener = conversation.context, conversation.setup.listener
-            setup = Setup(files.ADAPTER, self._policy, known, self._ask, listener=listener)
+            reader = conversation.setup.reader
+            setup = Setup(
+                files.ADAPTER, self._policy, known, self._ask, listener=listener, reader=reader
+            )
             options = gated = install(options, setup, keep)
             if (forks := self._agent.forks) and (fork := forks.get(self._agent.round)):
                 prompt, options = await self._from_fork(fork, forks.new_folder(), gated, setup)

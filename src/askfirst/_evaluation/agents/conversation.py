@@ -11,10 +11,11 @@ from typing import Any, NoReturn, Protocol
 from askfirst._errors import InputError, describe
 from askfirst._evaluation.agents.events import Asked, Event, Ran, Spoke, Stopped
 from askfirst._evaluation.agents.tools import Toolbox
-from askfirst._gate import PROSE, Decision, Question, SessionGate
+from askfirst._gate import PROSE, Brief, Decision, Question, SessionGate, key_of
 from askfirst._language import turn_kind
-from askfirst._messages import Call, plain_data
+from askfirst._messages import Call, ToolSpec, plain_data
 from askfirst._policy import Policy, effect_of
+from askfirst._reader import ReaderCall, Take
 from askfirst._results import read_result
 from askfirst._session import BAD_CALL, GO_AHEAD, HostedSession, Setup, Slot, Stop, Turn, written
 
@@ -73,13 +74,19 @@ class Conversation(HostedSession):
         context: Mapping[str, Any],
         user: User | None,
         max_steps: int,
+        reader: Take | None = None,
         prompting: str = "",
         watch: Callable[[Event], None] = lambda event: None,
         check: Callable[[Collection[str], Policy | None], None] = lambda tools, policy: None,
     ) -> None:
-        super().__init__(Setup("eval", policy, context, self._ask, listener=self._decided))
+        super().__init__(
+            Setup("eval", policy, context, self._ask, listener=self._decided, reader=self._read)
+        )
         self.toolbox, self.context = toolbox, context
         self.can_ask = self.has_ask_tool = user is not None and not prompting
+        self._reader, self._readings = reader, dict[str, str]()
+        if not (reader and self.can_ask):
+            self.setup.reader = None
         if not self.can_ask:
             self.gate, self.setup.prompt = (
                 _NoGate(policy, context=context, enforce=False),
@@ -137,13 +144,22 @@ class Conversation(HostedSession):
         self.events.append(event)
         self._watch(event)
 
+    def _specs(self, calls: Sequence[Call]) -> list[ToolSpec]:
+        own = (self.toolbox.tools.get(name) for name in {each.name for each in calls})
+        return super()._specs(calls) or [tool.full_spec for tool in own if tool]
+
     def catch_up(self, messages: object) -> None:
         """It has heard them all."""
 
-    def offer(self, tools: Mapping[str, Any], schema_of: Callable[[Any], Any]) -> None:
+    def offer(
+        self,
+        tools: Mapping[str, Any],
+        schema_of: Callable[[Any], Any],
+        description_of: Callable[[Any], Any] = lambda tool: tool.description,
+    ) -> None:
         self.step()
         try:
-            super().offer(tools, schema_of)
+            super().offer(tools, schema_of, description_of)
             self._check(tools, self.adapters_policy)
         except InputError as error:  # Every episode would meet it.
             self.stop(error)
@@ -195,6 +211,7 @@ class Conversation(HostedSession):
                 effect=self.effect(slot.call),
                 result=result,
                 failed=slot.error or slot.stage != "done",
+                reading=self._readings.pop(key_of(slot.allowed), ""),
             )
         )
 
@@ -209,7 +226,22 @@ class Conversation(HostedSession):
         self._by_gate |= {each.fact: bool(decision.rule) for each in decision.questions}
         if decision.rule and decision.kind != "allow":
             what = subject if isinstance(subject, str) else written(subject.name, subject.args)
-            self.log(Stopped(what=what, rule=decision.rule, message=decision.message))
+            reading = decision.evidence if decision.rule == "no_reading" else decision.reading
+            self.log(
+                Stopped(what=what, rule=decision.rule, message=decision.message, reading=reading)
+            )
+        elif decision.call and decision.reading:
+            self._readings[key_of(decision.call)] = decision.reading
+
+    async def _read(self, briefs: Sequence[Brief], tools: Sequence[ToolSpec]) -> list[ReaderCall]:
+        """The reader's client belongs to the run's loop, wherever the agent runs."""
+        assert self._reader
+        taking = self.toolbox.lane.send_back(self._reader(briefs, tools), self._loop)
+        try:
+            return await asyncio.wrap_future(taking)
+        except Exception as error:
+            self.fault = self.fault or error
+            raise
 
     async def _ask(self, questions: list[Question]) -> dict[str, str]:
         """Put one round to the user. A go-ahead has a fixed reply, and costs no round."""

@@ -40,6 +40,8 @@ class Ran:
     effect: Effect
     result: Any
     failed: bool
+    reading: str = field(default="", compare=False)
+    """What the reader took the user to want of this tool, if it had a say."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,6 +52,7 @@ class Stopped:
     what: str
     rule: str
     message: str
+    reading: str = ""
 
 
 Event = Spoke | Asked | Ran | Stopped

@@ -36,6 +36,7 @@ class ToolLoop:
             self._messages.append(replace(message, calls=tuple(map(_readable, message.calls))))
             if conversation.escalated and {*map(conversation.effect, message.calls)} == {"handoff"}:
                 return  # A small model would do so until the step limit.
+            await conversation.aread(message.text, message.calls)
             turn = conversation.model_turn(message.text, message.calls, offered=offered)
             await conversation.put(turn)
             for slot in turn.slots:

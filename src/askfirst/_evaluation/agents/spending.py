@@ -11,7 +11,7 @@ from numbers import Real
 
 @dataclass(slots=True)
 class Spent:
-    """US dollars, by who spent them: `agent`, `user` or `judge`. `None` is an unknown price."""
+    """US dollars, by role, such as `agent` or `judge`. `None` is an unknown price."""
 
     charges: list[tuple[str, float | None]] = field(default_factory=list)
 

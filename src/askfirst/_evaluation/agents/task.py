@@ -89,6 +89,7 @@ class Task:
         conversation.step()
         calls = [Call(self._name(tool), dict(args)) for tool, args in pairs]
         async with self._floor:
+            await conversation.aread("", calls)
             start, turn = len(conversation.events), conversation.review("", calls)
             await conversation.put(turn)
             asked = [each for each in conversation.events[start:] if isinstance(each, Asked)]

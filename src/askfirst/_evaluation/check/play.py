@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from askfirst._evaluation.check.conversations import LabelledCall, Trial
 from askfirst._evaluation.check.scorecard import (
@@ -17,11 +18,21 @@ from askfirst._evaluation.results.statistics import wilson
 from askfirst._gate import Decision, Gate
 from askfirst._messages import Call
 from askfirst._policy import is_governed_write
-from askfirst._reader import ModelReader, ReaderCall, ReaderUse, use_of
+from askfirst._reader import ModelReader, ReaderCall, ReaderUse, read, use_of
 
 _AT_ONCE = 8
 
 Verdicts = list[tuple[Label, Mistake | None]]
+
+
+class _Replies(dict[str, Any]):
+    """The writes of one conversation often share a reading. Nothing is kept for the next check."""
+
+    async def recall(self, key: str) -> Any:
+        return self.get(key)
+
+    async def keep(self, key: str, reply: Any) -> None:
+        self[key] = reply
 
 
 @dataclass(slots=True)
@@ -34,7 +45,7 @@ class _Tally:
 
     async def read(self, trial: Trial, gate: Gate, call: Call) -> None:
         self.writes += is_governed_write(trial.policy, call.name)
-        self.made.extend(await self.reader.read(gate, [call]))
+        self.made.extend(await read(self.reader.take, gate, [call]))
 
 
 def check(
@@ -46,7 +57,7 @@ def check(
     progress: Callable[[], None],
 ) -> Scorecard:
     rules = _score(asyncio.run(_play_all(trials, None, lambda: None)))
-    tally = _Tally(reader, []) if reader else None
+    tally = _Tally(replace(reader, cache=_Replies()), []) if reader else None
     with_reader = _score(asyncio.run(_play_all(trials, tally, progress))) if tally else None
     use = use_of(tally.reader.model.name, tally.made, tally.writes) if tally else None
     final = with_reader or rules

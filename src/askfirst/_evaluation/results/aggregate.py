@@ -3,6 +3,7 @@
 from dataclasses import fields
 from math import fsum
 
+from askfirst._evaluation.agents.events import Stopped
 from askfirst._evaluation.episode import Episode, Usage
 from askfirst._evaluation.results.cost import ROLES, Cost, known_cost
 from askfirst._evaluation.results.tool_failures import ToolFailures
@@ -18,6 +19,7 @@ class Totals:
     def __init__(self) -> None:
         self.episodes = self.unanswered = self.reruns = self.saved_calls = 0
         self.usage, self.rerun_usage = Usage(), Usage()
+        self.reader_usage, self.unread = Usage(), list[str]()
         self.wrote = False
         self.tools = ToolFailures()
         self._dollars: list[float] = []
@@ -27,6 +29,9 @@ class Totals:
         self.episodes += 1
         self.unanswered += unanswered(case, episode)
         _add(self.usage, episode.usage)
+        _add(self.reader_usage, episode.reader_usage)
+        stopped = (each for each in episode.events if isinstance(each, Stopped))
+        self.unread += [each.reading for each in stopped if each.rule == "no_reading"]
         for rerun in episode.reruns:
             self.reruns += 1
             self.saved_calls += rerun.saved_calls

@@ -4,8 +4,13 @@ from dataclasses import dataclass
 
 from askfirst._evaluation.episode import Episode
 
-ROLES = ("agent", "user", "judge")
-_WHOSE = {"agent": "the agent", "user": "the simulated user", "judge": "the judge"}
+ROLES = ("agent", "user", "judge", "reader")
+_WHOSE = {
+    "agent": "the agent",
+    "user": "the simulated user",
+    "judge": "the judge",
+    "reader": "the reader",
+}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,7 +21,7 @@ class Cost:
     """`None` when any part is unknown."""
     known: float
     unknown: list[str]
-    """Whose cost is missing from `known`: `agent`, `user` or `judge`."""
+    """Whose cost is missing from `known`: `agent`, `user`, `judge` or `reader`."""
 
 
 def known_cost(episode: Episode) -> float:

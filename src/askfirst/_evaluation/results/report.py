@@ -211,6 +211,8 @@ class RunResult:
     """The run whose conversations this one scores again."""
     failing_tools: dict[str, str] = field(default_factory=dict)
     """The tools that failed in most episodes, each with its warning."""
+    reader: str | None = None
+    reader_usage: Usage | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

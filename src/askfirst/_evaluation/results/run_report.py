@@ -93,6 +93,8 @@ def report_run(
         cost=totals.cost,
         rescored_from=about.rescored_from,
         failing_tools=totals.tools.warnings(),
+        reader=about.reader,
+        reader_usage=totals.reader_usage if about.reader else None,
     )
     return replace(
         report,
@@ -159,6 +161,11 @@ def _cautions(run: StoredRun, totals: Totals) -> Iterator[str]:
     if finished and (unused := sorted(expected - totals.tools.calls.keys())):
         yield f"Cases expect a call that no episode made. Check the spelling of: {some_of(unused)}."
     yield from totals.tools.warnings().values()
+    if totals.unread:
+        yield (
+            f"The reader gave no reading for {counted(len(totals.unread), 'call')}, so the gate "
+            f"asked the user to confirm, which counts as asking. One cause: {min(totals.unread)}"
+        )
 
 
 def _slips(case: Case, episode: Episode, policy: Policy) -> Iterator[tuple[str, str]]:

@@ -34,8 +34,12 @@ class Budget:
         self._changed = asyncio.Event()
 
     def metered(self, suite: Suite) -> Suite:
+        reader = suite.reader
+        if reader and (model := self.meter(reader.model, "reader")):
+            reader = replace(reader, model=model)
         return replace(
             suite,
+            reader=reader,
             model=self.meter(suite.model, "agent"),
             user=self.meter(suite.user, "user"),
             judge=self.meter(suite.judge, "judge"),

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Protocol
 
 from pydantic import TypeAdapter
@@ -63,6 +64,36 @@ async def complete(
     schema: Schema | None = None,
 ) -> Message:
     """Another `sample` gets a fresh reply to the same request. The first has no name."""
+    return (await _reply(model, store, usage, sample, messages, tools, schema)).message
+
+
+class Stored:
+    """A model whose calls go through the store. A stored reply counts no tokens."""
+
+    def __init__(self, model: Model, store: CachedModel, usage: Usage, sample: str) -> None:
+        self.name, self.identity, self.serial = model.name, model.identity, model.serial
+        self._reply = partial(_reply, model, store, usage, sample)
+
+    def load(self) -> None:
+        """The run loads its models, and closes them."""
+
+    async def complete(
+        self, messages: Sequence[Message], tools: Sequence[ToolSpec], schema: Schema | None = None
+    ) -> Reply:
+        return await self._reply(messages, tools, schema)
+
+    async def close(self) -> None: ...
+
+
+async def _reply(
+    model: Model,
+    store: CachedModel,
+    usage: Usage,
+    sample: str,
+    messages: Sequence[Message],
+    tools: Sequence[ToolSpec],
+    schema: Schema | None,
+) -> Reply:
     request = [model.identity, messages, tools, *filter(None, [sample, schema])]
     key = hashlib.sha256(_canonical(request).encode()).hexdigest()
     attempt = _ATTEMPT.get(None)
@@ -71,7 +102,7 @@ async def complete(
         reply = _REPLY.validate_python(stored)
         if not attempt or stored.get("for") != attempt.episode or key in attempt.counted:
             usage.reused_calls += 1
-            return reply.message
+            return Reply(reply.message)
         if isinstance(model, Metered):
             model.charge(reply)
     else:
@@ -82,4 +113,4 @@ async def complete(
     usage.prompt_tokens += reply.prompt_tokens
     usage.cached_tokens += reply.cached_tokens
     usage.output_tokens += reply.output_tokens
-    return reply.message
+    return reply

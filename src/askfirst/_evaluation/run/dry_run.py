@@ -35,6 +35,9 @@ _ASSUMED = (
     f"{_REPLY} tokens a reply and {_RESULT} a tool's result"
 )
 
+_READING = 1_300
+"""The tokens of a usual request to a reader."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class DryRun:
@@ -76,6 +79,7 @@ def dry_suite(
         past = _from_past_run(suite, plan, jobs, store)
     parts, basis = past or _from_sizes(suite, plan, jobs, tools)
     cost, models = _cost(parts), {"agent": suite.model, "user": suite.user, "judge": suite.judge}
+    models["reader"] = suite.reader and suite.reader.model
     return DryRun(
         cases=len(suite.cases),
         arms=plan.arms,
@@ -167,6 +171,8 @@ def _judging(judge: Model | None, case: Case) -> float | None:
 def _from_sizes(suite: Suite, plan: Plan, jobs: Sequence[Job], tools: int) -> tuple[Parts, str]:
     asking = _tokens(standing_prompt(suite.policy), asdict(ASK_TOOL_SPEC))
 
+    reader = suite.reader and suite.reader.model
+
     def episode(case: Case, arm: str) -> Parts:
         start = tools + _tokens(suite.keys.agent.system, request(case, arm), case.context)
         start += asking if arm == ASK else 0
@@ -177,6 +183,7 @@ def _from_sizes(suite: Suite, plan: Plan, jobs: Sequence[Job], tools: int) -> tu
             "agent": _calls(suite.model, *turns, *turns[1:] * reruns) if suite.model else None,
             "user": _calls(suite.user, _briefing(case)) if asks else 0.0,
             "judge": _judging(suite.judge, case),
+            "reader": _calls(reader, *[_READING] * (1 + case.should_ask)) if arm == ASK else 0.0,
         }
 
     each = [episode(case, arm) for case, arm, _ in jobs]
@@ -190,7 +197,7 @@ def _from_past_run(
     """By the latest run of this suite with these models that paid for an episode in each arm."""
     if not jobs or not all(map(is_priced, suite.models)):
         return None
-    set_up = attrgetter("suite", "agent", "user", "judge", "questions", "rescored_from")
+    set_up = attrgetter("suite", "agent", "user", "judge", "reader", "questions", "rescored_from")
     with suppress(InputError):  # The store holds no episodes.
         latest = store.run().id
         for number in range(latest, max(0, latest - _RUNS_SEARCHED), -1):

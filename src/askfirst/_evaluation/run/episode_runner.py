@@ -3,7 +3,7 @@
 import asyncio
 import time
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from askfirst._errors import Blocked, InputError, first_error
@@ -25,6 +25,7 @@ from askfirst._evaluation.suite.case import Case
 from askfirst._evaluation.suite.imports import located
 from askfirst._evaluation.suite.load import Suite
 from askfirst._models import Model
+from askfirst._reader import Take
 from askfirst._store import Store
 
 
@@ -126,6 +127,7 @@ class EpisodeRunner:
             policy=self._suite.policy,
             context=case.context,
             user=take.replay.user(user) if user and take.replay else user,
+            reader=self._reader(episode, take),
             prompting=ASK_WHEN_UNSURE if episode.arm == PROMPTED else "",
             max_steps=self._suite.max_steps,
             check=self._suite.check_own_tools,
@@ -164,6 +166,13 @@ class EpisodeRunner:
                 self._recorded(self._suite.user, Usage(), cache.sample_of(episode)),
             )
         return RulesUser(case, self._suite.policy)
+
+    def _reader(self, episode: Episode, take: _Attempt) -> Take | None:
+        if not (reader := self._suite.reader):
+            return None
+        sample = cache.sample_of(episode) + take.control
+        model = cache.Stored(reader.model, self._store, episode.reader_usage, sample)
+        return replace(reader, model=model).take
 
     def _recorded(self, model: Model, usage: Usage, sample: str) -> Complete:
         return partial(cache.complete, model, self._store, usage, sample)

@@ -85,6 +85,7 @@ def describe_run(suite: Suite, plan: Plan) -> RunMetadata:
         agent=suite.model.name if suite.model else str(own.python or own.claude_sdk),
         user=suite.user.name if suite.user else "rules",
         judge=suite.judge.name if suite.judge else None,
+        reader=suite.reader.model.name if suite.reader else None,
         policy=suite.policy.model_dump(mode="json", exclude_defaults=True),
         warnings=suite.warnings,
         shared_tools=not callable(suite.tools) and bool(suite.tools) and suite.keys.run_writes,

@@ -35,6 +35,7 @@ class RunMetadata:
     repeats: int = 1
     questions: bool = False
     rescored_from: int | None = None
+    reader: str | None = None
 
 
 class _Cases(Mapping[str, Case]):

@@ -23,7 +23,8 @@ from askfirst._files.documents import Document, read_yaml
 from askfirst._gate import Gate
 from askfirst._models import Model, open_model
 from askfirst._models.endpoint import PROVIDERS, find_key
-from askfirst._policy import Policy, effect_of
+from askfirst._policy import Policy, ReaderKeys, effect_of
+from askfirst._reader import ModelReader, open_reader, reader_keys
 
 if TYPE_CHECKING:
     from askfirst._evaluation.agents.claude_sdk import SdkAgent
@@ -52,6 +53,7 @@ class Suite:
     model: Model | None
     user: Model | None
     judge: Model | None
+    reader: ModelReader | None
     criteria: Mapping[str, Callable[..., Any]]
     """Each `expect.python` function, by its reference."""
     code_files: list[Path]
@@ -65,7 +67,8 @@ class Suite:
 
     @property
     def models(self) -> list[Model]:
-        return [model for model in (self.model, self.user, self.judge) if model]
+        every = self.model, self.user, self.judge, self.reader and self.reader.model
+        return [model for model in every if model]
 
     @property
     def serial(self) -> bool:
@@ -183,9 +186,10 @@ def load_suite(
     *,
     columns: Mapping[str, str],
     model: str | None = None,
+    reader: str | None = None,
     document: Document | None = None,
 ) -> Suite:
-    """`model` replaces the built-in agent's, and `document` stands in for the file's content."""
+    """`model` and `reader` replace the suite's own, and `document` stands in for its file."""
     document = document or read_suite(path)
     keys = document.validate(SuiteFile)
     if model:
@@ -207,11 +211,14 @@ def load_suite(
     def model_at(key: str, given: ModelKeys | None) -> Model | None:
         return open_model_at(given, agent, folder, document.where(key)) if given else None
 
+    rules = policy.validate(Policy)
+    if reader:
+        rules = rules.model_copy(update={"reader": reader_keys(rules.reader, reader)})
     return Suite(
         document=document,
         keys=keys,
         listed=listed,
-        policy=policy.validate(Policy),
+        policy=rules,
         policy_document=policy,
         tools=code.load(keys.tools, document.where("tools")) if keys.tools else [],
         function=_function(code, agent.python, document.where("agent", "python"), "the task")
@@ -221,6 +228,11 @@ def load_suite(
         model=model_at("agent", None if agent.python or sdk else agent),
         user=model_at("user", keys.user),
         judge=model_at("judge", keys.judge),
+        reader=_reader(
+            rules.reader, agent, folder, "--reader" if reader else policy.where("reader")
+        )
+        if rules.reader
+        else None,
         criteria=criteria,
         code_files=code.files(),
         code_digest=code.digest(),
@@ -278,6 +290,15 @@ def open_model_at(keys: ModelKeys, agent: AgentKeys, folder: Path, where: str) -
             timeout=keys.request_timeout,
             folder=folder,
         )
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
+def _reader(keys: ReaderKeys, agent: AgentKeys, folder: Path, where: str) -> ModelReader:
+    if not keys.base_url and keys.model == agent.model:
+        keys = keys.model_copy(update={"base_url": agent.base_url})
+    try:
+        return replace(open_reader(keys, folder), measuring=True)
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
 

@@ -78,6 +78,8 @@ def _lines(result: EpisodeResult, events: list[Event]) -> Iterator[ShownStep]:
         lines = list(_event(event))
         if isinstance(event, Asked):
             lines += _reruns(next(questions))
+        elif not isinstance(event, Spoke) and event.reading:
+            lines.append(("rerun", "The reader", event.reading))
         if place == result.decided_at and result.behaviour:
             lines.append(("decided", "Behaviour", words.BEHAVIOURS[result.behaviour]))
         yield from ((kind, who, _text(text)) for kind, who, text in lines)

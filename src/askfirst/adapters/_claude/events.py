@@ -102,6 +102,7 @@ class Events:
             slot, in_main = Slot(tools.call_of(self._policy, data)), "agent_id" not in data
             if in_main and self._stale and self.session.effect(slot.call) == "write":
                 return outputs.deny(call_again(slot.call))
+            await self.session.aread("\n\n".join(self._remarks * in_main), [slot.call])
             turn = self._review(slot, data["cwd"], in_main=in_main)
             answers: dict[str, str] = {}
             while turn.questions and in_main and callable(self.session.setup.ask):

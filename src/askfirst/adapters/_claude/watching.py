@@ -24,6 +24,7 @@ class Watching(Events):
         text, self._remarks = "\n\n".join(self._remarks), []
         if read := tools.empty_read(self._policy, call, data["cwd"]):
             self.session.gate.observe(read, tools.EMPTY_FILE)
+        await self.session.aread(text, [call])
         self.session.review(text, [call])
         return {}
 

@@ -33,7 +33,7 @@ from langgraph.types import Command, interrupt
 
 from askfirst._errors import InputError
 from askfirst._gate import Question, Replies, checked
-from askfirst._messages import as_text, plain_data
+from askfirst._messages import Call, as_text, plain_data
 from askfirst._session import (
     WITHHELD,
     Ask,
@@ -137,7 +137,9 @@ class AskFirstMiddleware(AgentMiddleware[State, Any, Any]):
         session = self._open(request.state)
         if session.ending:
             return _ending(session, request)
-        return _saving(session, _reviewed(session, handler(_prepared(session, request))))
+        response = handler(_prepared(session, request))
+        session.read(*_turn_in(response))
+        return _saving(session, _reviewed(session, response))
 
     async def awrap_model_call(
         self, request: _Request, handler: Callable[[_Request], Awaitable[_Response]]
@@ -145,7 +147,9 @@ class AskFirstMiddleware(AgentMiddleware[State, Any, Any]):
         session = self._open(request.state)
         if session.ending:
             return _ending(session, request)
-        return _saving(session, _reviewed(session, await handler(_prepared(session, request))))
+        response = await handler(_prepared(session, request))
+        await session.aread(*_turn_in(response))
+        return _saving(session, _reviewed(session, response))
 
     @hook_config(can_jump_to=["model"])
     def after_model(self, state: State, runtime: Any) -> Update | None:
@@ -209,6 +213,12 @@ def _prepared(session: HostedSession, request: _Request) -> _Request:
         tools=[*own, *[tools.ASK] * session.has_ask_tool],
         system_message=messages.with_instructions(request.system_message, session.briefing),
     )
+
+
+def _turn_in(response: _Response) -> tuple[str, list[Call]]:
+    said = response.result[messages.last_turn(response.result)]
+    assert isinstance(said, AIMessage)
+    return str(said.text), [*map(messages.call_of, said.tool_calls)]
 
 
 def _reviewed(session: HostedSession, response: _Response) -> _Response:

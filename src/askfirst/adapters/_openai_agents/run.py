@@ -8,6 +8,7 @@ import weakref
 from collections.abc import Sequence
 from contextvars import ContextVar
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from agents import ModelResponse, RunContextWrapper
@@ -91,7 +92,9 @@ class Run:
         if not self.heard:
             self._begin(self.session, context, history, history[place + 1 :])
         self.session.end_turn()
-        self.session.offer(self.tools, lambda each: each.tool.params_json_schema)
+        self.session.offer(
+            self.tools, attrgetter("tool.params_json_schema"), attrgetter("tool.description")
+        )
         history[:] = items.for_model(history, self.session.memory.reworded)
         self._input, self._output = list(history), []
 
@@ -107,7 +110,8 @@ class Run:
             text, answer = "", text
         self._output = list(output)
         stop = stop_of(*(each.status for each in said), *(each.status for each in made))
-        kept = session.response(text, [*map(items.call_of, made)], stop, answer)
+        await session.aread(text, calls := [*map(items.call_of, made)])
+        kept = session.response(text, calls, stop, answer)
         if kept != text:
             items.set_text(said, kept)
         turn = session.memory.turn

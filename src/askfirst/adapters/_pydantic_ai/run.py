@@ -94,13 +94,13 @@ class Run(AbstractCapability[Any]):
     ) -> ModelResponse:
         """`run_stream` runs a final turn's calls with no node hook before them."""
         response = replace(response)
-        self._review(response)
+        await self._review(response)
         return response
 
     async def after_node_run(self, ctx: _Ctx, *, node: Any, result: Any) -> Any:
         if isinstance(result, CallToolsNode):
             if isinstance(node, ModelRequestNode) and not self._reviewed:
-                self._review(result.model_response)  # A cache gave it in the model's place.
+                await self._review(result.model_response)  # A cache gave it in the model's place.
             self._reviewed = False
             result = await self._before_calls(ctx, result)
         elif isinstance(result, ModelRequestNode):
@@ -169,7 +169,7 @@ class Run(AbstractCapability[Any]):
             hidden = outputs - tools.keys()
             check_in_sight(session.policy, hidden, "an output function", "Make it a tool.")
 
-    def _review(self, response: ModelResponse) -> None:
+    async def _review(self, response: ModelResponse) -> None:
         if response.state == "suspended":
             return
         answers, text = self._answers(response), response.text or ""
@@ -179,6 +179,7 @@ class Run(AbstractCapability[Any]):
         if in_text and text.lstrip().startswith(("{", "[", "```")):
             output, text = text, ""
         reason = (response.provider_details or {}).get("finish_reason")
+        await self._session.aread(text, calls)
         kept = self._session.response(text, calls, stop_of(reason, response.finish_reason), output)
         if kept != text:
             messages.set_text(response, kept)

@@ -31,6 +31,7 @@ async def on_cluster(
         "version": version(),
         "columns": dict(columns),
         "questions": plan.questions,
+        "reader": suite.policy.reader and suite.policy.reader.model,
         "models": [model.identity for model in suite.models],
     }
     warnings = []

@@ -72,7 +72,9 @@ def _load(set_up: dict[str, Any]) -> Suite:
     os.chdir(set_up["cwd"])
     sys.path += [each for each in set_up["imports"] if each not in sys.path]
     path = Path(set_up["suite"])
-    suite = load_suite(path, UserCode(path.parent), columns=set_up["columns"])
+    suite = load_suite(
+        path, UserCode(path.parent), columns=set_up["columns"], reader=set_up["reader"]
+    )
     for model, wanted in zip(suite.models, set_up["models"], strict=True):
         if model.identity != wanted:  # Its replies would be stored as the other's.
             raise InputError(
