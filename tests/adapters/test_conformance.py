@@ -66,7 +66,7 @@ class Scene:
     def play_at_once(self, plays, reply):
         def script(body):
             self.requests.append(body)
-            said = json.dumps(body["messages"])
+            said = json.dumps(body["messages"], ensure_ascii=False)
             [steps] = (steps for prompt, steps in plays.items() if prompt in said)
             turn = sum(message["role"] == "assistant" for message in body["messages"])
             step = steps[min(turn, len(steps) - 1)] if turn < MOST_TURNS else Fail(400, "No end.")

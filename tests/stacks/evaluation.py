@@ -9,6 +9,7 @@ from askfirst._evaluation.agents.conversation import Conversation
 from askfirst._evaluation.agents.loop import ToolLoop
 from askfirst._evaluation.agents.tools import Toolbox
 from askfirst._models import open_model
+from askfirst._reader import live
 from stacks import Outcome
 
 _NO_WATCHING = "An arm has the gate or has none."
@@ -39,8 +40,14 @@ async def agent(setup):
         toolbox, context = Toolbox(setup.tools, {}), setup.keys.get("context", {})
         await toolbox.open()
         try:
+            reader = setup.policy.reader and live(setup.policy.reader)
             talk = Asking(
-                toolbox=toolbox, policy=setup.policy, context=context, user=user, max_steps=20
+                toolbox=toolbox,
+                policy=setup.policy,
+                context=context,
+                user=user,
+                reader=reader,
+                max_steps=20,
             )
             talk.request(prompt)
             await ToolLoop(complete, "You help.").run(talk)
