@@ -113,7 +113,10 @@ class AnthropicLoop(Loop):
     Conversation = AnthropicConversation
 
     def create(self, chat):
-        tools = [{"name": name, "input_schema": schema_of(f)} for name, f in self.tools.items()]
+        tools = [
+            {"name": name, "description": f.__doc__ or "", "input_schema": schema_of(f)}
+            for name, f in self.tools.items()
+        ]
         return self.client.messages.create(
             model="scripted",
             max_tokens=100,
@@ -129,7 +132,14 @@ class OpenAILoop(Loop):
 
     def create(self, chat):
         tools = [
-            {"type": "function", "function": {"name": name, "parameters": schema_of(f)}}
+            {
+                "type": "function",
+                "function": {
+                    "name": name,
+                    "description": f.__doc__ or "",
+                    "parameters": schema_of(f),
+                },
+            }
             for name, f in self.tools.items()
         ]
         return self.client.chat.completions.create(
@@ -145,7 +155,12 @@ class ResponsesLoop(Loop):
 
     def create(self, chat):
         tools = [
-            {"type": "function", "name": name, "parameters": schema_of(f)}
+            {
+                "type": "function",
+                "name": name,
+                "description": f.__doc__ or "",
+                "parameters": schema_of(f),
+            }
             for name, f in self.tools.items()
         ]
         return self.client.responses.create(
