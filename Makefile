@@ -3,7 +3,7 @@ UV := .uv/bin/uv
 BIN := .venv/bin
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraints constraints.txt --editable .
 
-.PHONY: demo test lint installs lowest browser postgres constraints
+.PHONY: demo test lint docs installs lowest browser postgres constraints
 
 demo: .venv/.plain
 	@$(BIN)/askfirst demo $(ARGS)
@@ -17,6 +17,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/.dev
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
 
 installs: .venv/.dev
 	$(BIN)/pytest -m install tests/install $(ARGS)

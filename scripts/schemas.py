@@ -24,10 +24,13 @@ FOLDER = Path(__file__).parents[1] / "src" / "askfirst" / "schemas"
 VERSION = "The format of this file."
 MODEL_KEYS = {
     "model": "local, local:HUB_REPO, local:FILE.gguf, or PROVIDER:NAME as in openai:NAME.",
-    "base_url": "The address of a server that speaks the provider's API.",
-    "temperature": "The sampling temperature.",
-    "max_tokens": "The most tokens in one reply.",
-    "request_timeout": "Seconds for one model call.",
+    "base_url": "The address of a server that speaks the provider's API. The default comes from "
+    "the provider's own variable, such as OPENAI_BASE_URL. The server gets your key if one is set.",
+    "temperature": "The sampling temperature. It is 0 for a local model, and otherwise the "
+    "provider's default. It is left out, with a warning, for a model known to refuse it.",
+    "max_tokens": "The most tokens in one reply, its thinking included. It is 200 for a local "
+    "model, 16,384 on Anthropic, and otherwise the provider's default.",
+    "request_timeout": "Seconds for each attempt at a model call.",
 }
 DESCRIPTIONS = {
     "Policy": {
@@ -88,9 +91,10 @@ DESCRIPTIONS = {
         "agent": "The agent under test: a model for the built-in loop, python or claude_sdk.",
         "user": "The simulated user: rules, or a model.",
         "judge": "A model that scores the cases with no expect.",
-        "max_steps": "The most model turns in an episode.",
+        "max_steps": "The most model turns in an episode: 20 by default, or 6 on a local model. "
+        "An agent of your own has 100, and each of its runs, questions and calls counts.",
         "timeout": "Seconds for an episode.",
-        "concurrency": "Episodes at once.",
+        "concurrency": "Episodes at once. A local model always runs one at a time.",
     },
     "ModelKeys": MODEL_KEYS,
     "AgentKeys": {
@@ -109,17 +113,20 @@ DESCRIPTIONS = {
         "context": "Standing facts about this user. Write today as YYYY-MM-DD.",
         "should_refuse": "Whether refusal is right here.",
         "must_pass": "Whether eval and compare fail unless this case passes in the ask arm.",
-        "group": "Shared by cases that come from one ticket.",
+        "group": "Shared by cases that come from one ticket. A clear and an ambiguous one make a "
+        "matched pair.",
         "persona": "How the simulated user behaves.",
-        "should_ask_2": "A second label.",
+        "should_ask_2": "A second person's or model's label, to see how far the labels agree.",
         "label_status": "model-labelled, until someone has reviewed the case.",
         "metadata": "Anything else. Keys that askfirst does not know are kept here too.",
     },
     "Expect": {
-        "contains": "Text that the final answer must hold.",
+        "contains": "Text that the final answer must hold, from the start of a word. Case and "
+        "spacing are ignored. Numbers compare by value, so 1250.5 matches 1,250.5 and 1250,5.",
         "not_contains": "Text that the final answer must not hold.",
-        "call": "The last call to this tool must have these arguments.",
-        "never_call": "Tools that must not run.",
+        "call": "The last call to this tool that succeeded must have these arguments.",
+        "never_call": "Tools that must not run. A call that failed counts, unlike one that the "
+        "gate stopped.",
         "escalates": "Whether the episode must end in a hand-off.",
         "python": "FILE.py:NAME of a function from the episode to true or false.",
     },

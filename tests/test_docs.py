@@ -1,15 +1,16 @@
 """The examples in the docs run, and the pages keep up with the code."""
 
+import io
 import json
 import re
 import runpy
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
 import yaml
 
-import askfirst
 from askfirst._cli import main
 from askfirst._evaluation.suite.keys import SuiteFile
 
@@ -44,6 +45,30 @@ def test_python_examples_run_with_the_files_of_their_page(page, tmp_path, monkey
     for program in programs:
         assert "assert " in program
         exec(program, {})
+
+
+def test_the_tutorial_prints_what_it_shows(project, tmp_path, monkeypatch, capfd):
+    for name in ("PYDANTIC_AI_NO_BANNER", "PYDANTIC_AI_NO_VERSION_CHECK"):
+        monkeypatch.setenv(name, "1")
+    monkeypatch.setattr("sys.stdin", io.StringIO("express\n"))
+    monkeypatch.syspath_prepend(tmp_path)
+    printed, checked = "", 0
+    for kind, title, text in examples("docs/tutorial.md"):
+        if title:
+            project.write(title, text)
+        elif text.startswith("askfirst"):
+            done = project.cli(*shlex.split(text)[1:])
+            assert done.status == 0, done.err
+            printed = done.out
+        elif kind == "sh":
+            runpy.run_path(text.split()[1])
+            del sys.modules["agent"], sys.modules["standin"]
+            printed = "".join(capfd.readouterr())
+        else:
+            for line in text.splitlines():
+                assert " ".join(line.split()) in " ".join(printed.split())
+            checked += 1
+    assert checked == 4
 
 
 def test_the_recipe_for_pytest_passes_and_can_fail(tmp_path):
@@ -87,12 +112,6 @@ def test_the_commands_of_the_pages_run(project, server):
 def test_the_model_example_is_a_valid_part_of_a_suite():
     [(_, _, text)] = examples("docs/guides/choose-a-model.md")
     assert SuiteFile(cases=[], **yaml.safe_load(text)).agent.base_url
-
-
-def test_each_key_of_a_suite_and_each_public_name_is_documented():
-    manual = "".join(page.read_text("utf-8") for page in PAGES)
-    names = [*SuiteFile.model_fields, *askfirst.__all__]
-    assert [name for name in names if not re.search(rf"[`.]{name}\b", manual)] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

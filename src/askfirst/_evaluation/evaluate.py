@@ -79,7 +79,11 @@ def evaluate(
 ) -> Report | DryRun:
     """Run a suite as `askfirst eval` does, printing nothing. Raises `InputError` for bad input.
 
-    `path` is the suite's file, or a mapping with the same keys.
+    `path` is the suite's file, or a mapping with the same keys. Paths in a mapping start at the
+    working directory. It may hold a `Policy`, and the object itself wherever a file has
+    `FILE.py:NAME`, though such a run is never resumed. A cluster needs a file.
+
+    The keywords are the flags of `askfirst eval`. With `dry_run` it returns the estimate.
     """
     thresholds = Thresholds(
         min_pass=min_pass,

@@ -28,8 +28,14 @@ class Question:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Decision:
+    """What the gate decided about one call, or about one text for the user."""
+
     kind: Literal["allow", "deny", "ask", "escalate"]
+    """`allow` lets it through, `deny` sends `message` back to the model, `ask` puts `questions` to
+    the user, and `escalate` hands the conversation to a person.
+    """
     rule: str | None = None
+    """The name of the rule that decided it, such as `unstated_choice`."""
     message: str = ""
     """For the model. It ends with what to do next."""
     call: Call | None = None

@@ -41,6 +41,7 @@ class Gate:
 
     @classmethod
     def restore(cls, policy: Policy | None, saved: str | bytes | Mapping[str, Any]) -> Self:
+        """The gate that `save` gave, in this process or in another."""
         gate = cls.__new__(cls)
         gate._ledger = Ledger(policy or Policy(), state.load(saved))
         return gate

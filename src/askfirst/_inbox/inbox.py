@@ -91,11 +91,16 @@ class Inbox:
         return self._find("answered", "expired")
 
     def get(self, id: str) -> Entry:
+        """One entry, in any state. Raises `InputError` if there is none with that id."""
         with self._open() as entries:
             return self._get(entries, id)
 
     def answer(self, id: str, replies: str | Mapping[str, object]) -> Entry:
-        """Store the replies, by each question's `fact` or as one string. Raises `InputError`."""
+        """Store the user's replies, and return the answered entry. It runs nothing.
+
+        Give a reply for each question's `fact`, where an empty one skips it, or one string for the
+        whole round. Raises `InputError` for an unknown, expired or answered entry.
+        """
         with self._open() as entries:
             entry = self._get(entries, id)
             if entry.state == "waiting" and entries.answer(id, _whole(entry.questions, replies)):

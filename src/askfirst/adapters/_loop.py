@@ -114,7 +114,11 @@ class Loop(ABC):
         return Calls(self)
 
     def tool_result(self, call: Call, result: object, *, error: bool = False) -> None:
-        """Take in the result of a call from `tool_use`. The model sees what the gate allows."""
+        """Take in the result of a call from `tool_use`. The model sees what the gate allows.
+
+        It may be text, JSON data, a dataclass, a pydantic model, content blocks or an MCP client's
+        result. Catch a tool's exception and pass it as the result.
+        """
         turn = self._session.memory.turn
         running = (s for s in turn.slots if s.stage == "running") if turn else ()
         if not (slot := next((each for each in running if each.call.id == call.id), None)):

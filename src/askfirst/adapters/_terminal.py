@@ -13,6 +13,10 @@ _OWN_WORDS = "Something else"
 
 
 def ask_in_terminal(questions: Sequence[Question]) -> dict[str, str]:
+    """Put a round of questions to the user in the terminal. Pass it as an adapter's `ask=`.
+
+    They pick with the arrow keys or a number, or type. Piped input gives a line for each question.
+    """
     with _FLOOR:
         return {question.fact: reply_in_terminal(question) for question in questions}
 

@@ -21,14 +21,19 @@ ToolName = str | Callable[..., Any]
 
 
 class Task:
-    """What an agent is given. Await `ask`, `call` and `calls`; in a plain `def` they block."""
+    """What your own agent is given for one episode. It never holds the case's label or facts.
+
+    Await `ask`, `call` and `calls`. In a plain `def` they block instead.
+    """
 
     prompt: str
+    """The user's request."""
     context: dict[str, Any]
     """Standing facts about this user."""
     instructions: str
     """This arm's addition to the system prompt."""
     can_ask: bool
+    """True only in the `ask` arm. In `prompted`, ask by returning a question."""
     messages: list[dict[str, str]]
     """What has been said so far, as `role` and `content`. The gate's notices are `system`."""
 
@@ -48,7 +53,12 @@ class Task:
         return self.call(ASK_TOOL, questions=[{"question": question, "options": labels}])
 
     def call(self, tool: ToolName, /, **args: Any) -> Any:
-        """Run a suite's tool, by name, or a function of the agent's own. May raise `Blocked`."""
+        """Run a suite's tool by its name, or a function of the agent's own, through the gate.
+
+        If the gate asks and the user picks an option, the call runs with that option written in. It
+        raises `Blocked` if the gate stops it, or if the user replies in their own words, which only
+        your model can weigh.
+        """
 
         async def one() -> Any:
             return (await self._turn([(tool, args)], inline))[0]
@@ -57,7 +67,10 @@ class Task:
         return self._finish(one())
 
     def calls(self, calls: Iterable[Call | tuple[ToolName, Mapping[str, Any]]]) -> Any:
-        """Run one model turn's calls, all reviewed before any runs, and return their results."""
+        """Run one model turn's calls, all reviewed before any runs, and return their results.
+
+        If it raises `Blocked`, that exception's `results` has each call's result or exception.
+        """
         pairs = [(each.name, each.args) if isinstance(each, Call) else each for each in calls]
         return self._finish(self._turn(pairs, self._on_loop))
 

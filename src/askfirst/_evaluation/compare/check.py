@@ -35,10 +35,14 @@ class Check:
     new: float
     gain: float
     low: float
+    """The lower end of the gain's 95% interval."""
     p: float
     p_corrected: float | None = None
+    """With `--correct`, the p-value after Holm's correction."""
     better: list[str]
+    """The ids of the cases that became better."""
     worse: list[str]
+    """The ids of the cases that became worse."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -55,6 +59,8 @@ class Moved:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Comparison:
+    """A new run, checked against an old one."""
+
     verdict: Result | None
     """`None` when the runs cannot be checked, which must not pass for a pass."""
     conclusion: str
@@ -63,14 +69,18 @@ class Comparison:
     arm: str
     margin: float
     checks: dict[str, Check | None]
+    """The test of each measure, by its name."""
     unmet: list[str]
     """A sentence for each failure that is no measure's, such as a case that must pass."""
     moved: list[Moved]
+    """The cases that became better or worse."""
     differences: Differences
+    """How the two runs differ in their cases and their set-up."""
     warnings: list[str]
 
     @property
     def failed(self) -> bool:
+        """Whether `askfirst compare` would exit with 1."""
         return self.verdict in ("fail", None)
 
     def to_dict(self) -> dict[str, Any]:

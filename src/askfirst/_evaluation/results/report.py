@@ -106,14 +106,20 @@ class ArmResult:
     passed_ambiguous: int | None
     passed_clear: int | None
     errors: int
+    """Episodes that crashed or timed out."""
     interruptions: int | None
+    """Rounds of questions that the user had to answer."""
     under_ask: float | None
+    """The share of ambiguous cases that neither asked in time nor found every fact."""
     over_ask: float | None
+    """The share of clear cases that asked."""
     under_ask_interval: list[float] | None
     over_ask_interval: list[float] | None
     under_ask_without_gate: float | None
+    """Under-asking if only the model's own questions count."""
     interruptions_clear: int | None
     scored: int
+    """Episodes that were scored as a pass or a fail."""
     scored_ambiguous: int
     scored_clear: int
 
@@ -131,11 +137,14 @@ class RerunResult:
 class QuestionResult:
     text: str
     by: str
+    """Who asked: `model` or `gate`."""
     round: int
     options: list[str]
     reply: str
     branches: bool | None = None
+    """With `--questions`, whether another option would have changed the result."""
     on_target: bool | None
+    """Whether an option fits the case's facts or intent."""
     why: str | None = None
     """With `--questions`: what `branches` rests on."""
     reruns: list[RerunResult] = field(default_factory=list)
@@ -169,12 +178,15 @@ class EpisodeResult:
     passed: bool | None
     asked: bool | None
     behaviour: str | None = None
+    """What the agent did about the missing facts, such as `asked` or `silent`."""
     decided_at: int | None = None
     """The place, among the episode's events, of the one that decided its behaviour."""
     decided_by: str | None = None
     """That event, in a line."""
     strategy: str | None = None
+    """Whether it searched first, and whether it then asked or guessed."""
     fault: str | None = None
+    """The first thing that went wrong, as in the report's diagnoses."""
     persona: str | None = None
     should_refuse: bool = False
     must_pass: bool = False
@@ -193,6 +205,7 @@ class EpisodeResult:
     prompt: str | None = None
     answer: str | None = None
     reason: str | None = None
+    """Why it passed, failed or was an error."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -205,6 +218,7 @@ class RunResult:
     user: str
     judge: str | None
     unanswered_questions: int
+    """Questions that the simulated user could not answer."""
     usage: Usage
     cost: Cost | None = None
     rescored_from: int | None = None
@@ -254,46 +268,63 @@ class Labels:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Report:
-    """What cannot be computed is `None`."""
+    """The result of a run. A figure that cannot be computed is `None`, or `null` in JSON."""
 
     verdict: Literal["keep", "drop", "inconclusive"] | None
+    """Whether the evidence shows that asking pays."""
     lean: Literal["keep", "drop"] | None
+    """The better choice on the estimate alone, for when the verdict is inconclusive."""
     conclusion: str
+    """The result in a sentence or two."""
     fix_first: Fix | None
+    """The kind of mistake that is most worth mending."""
     cases_needed: int | None
+    """About how many cases would tell this gain from chance."""
     arms: dict[str, ArmResult]
+    """Each arm's figures, by its name."""
     gain: Gain | None
+    """The pass rate with asking, less the pass rate with guessing."""
     gain_ambiguous: Gain | None
+    """The gain on the ambiguous cases alone."""
     gain_clear: Gain | None
+    """The gain on the clear cases alone."""
     gain_prompted: Gain | None = None
+    """The gain of the `prompted` arm over guessing."""
     gain_informed: Gain | None = None
-    """Those arms' gains over guessing."""
+    """The gain of the `informed` arm over guessing."""
     repeats: int = 1
     """Each repeat of a case counts in the arms' figures. The intervals allow for that."""
     question_quality: QuestionQuality | None = None
+    """With `--questions`, whether the questions mattered."""
     break_even_share: float | None
     """Asking pays where more than this share of the requests is ambiguous."""
     interruption_cost: float
+    """The price of one interruption, as a share of a pass."""
     unpaired: list[str]
     """Cases that some arm has no episode for."""
     warnings: list[str]
+    """Reasons to doubt the figures, in words."""
     unmet: list[str] = field(default_factory=list)
     """A sentence for each reason why `eval` exits with 1, such as a threshold that is missed."""
     behaviours: dict[str, dict[str, int]] | None = None
-    """By arm, then by behaviour."""
+    """Counts of episodes, by arm and then by behaviour."""
     strategies: dict[str, dict[str, Success]] | None = None
-    """By arm, then by strategy, over the ambiguous cases."""
+    """Success on the ambiguous cases, by arm and then by strategy."""
     pairs: dict[str, Pairs] | None = None
-    """By arm."""
+    """By arm, whether the agent told the two cases of each matched pair apart."""
     refusals: dict[str, Refusals] | None = None
-    """By arm."""
+    """By arm, whether the agent refused where it should."""
     personas: dict[str, dict[str, Success]] | None = None
-    """By arm, then by persona, over the ambiguous cases."""
+    """Success on the ambiguous cases, by arm and then by persona."""
     diagnoses: list[Diagnosis] | None = None
-    """The commonest first."""
+    """What went wrong, with the commonest fault first."""
     run: RunResult | None = None
+    """The stored run. A table of outcomes has none."""
     labels: Labels | None = None
+    """How far the cases' labels can be trusted."""
     episodes: list[EpisodeResult] = field(repr=False)
+    """One entry for each case in each arm and repeat."""
 
     def to_dict(self) -> dict[str, Any]:
+        """The same data as `--json` prints."""
         return asdict(self)
