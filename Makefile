@@ -30,7 +30,7 @@ LOWEST_TESTS ?= $(addprefix tests/,store files test_policy.py cli/test_commands.
 	models/test_prices.py models/test_structured.py evaluation/run/test_cluster.py)
 lowest: | $(UV)
 	$(UV) venv --quiet --clear --python $(PYTHON) .lowest
-	$(UV) pip install --quiet --python .lowest --resolution lowest-direct --editable '.[cluster,postgres]'
+	$(UV) pip install --quiet --python .lowest --compile-bytecode --resolution lowest-direct --editable '.[cluster,postgres]'
 	$(UV) pip install --quiet --python .lowest pytest hypothesis jsonschema openpyxl opentelemetry-sdk psutil
 	.lowest/bin/pytest $(LOWEST_TESTS) $(ARGS)
 
@@ -64,6 +64,7 @@ $(BIN)/python: | $(UV)
 	@$(INSTALL)
 	@touch $@
 
+# The tests start many interpreters, and not every one may write its own bytecode.
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python $(UV)
-	$(INSTALL) --requirements pyproject.toml --all-extras --group dev
+	$(INSTALL) --compile-bytecode --requirements pyproject.toml --all-extras --group dev
 	@touch $@ .venv/.plain
