@@ -31,6 +31,9 @@ plugins:
             show_root_full_path: false
             show_source: false
             show_bases: false
+            show_labels: false
+            show_signature_annotations: true
+            separate_signature: true
             show_if_no_docstring: true
             show_attribute_values: false
             inherited_members: true

@@ -30,14 +30,8 @@ LINK = re.compile(r"(\]\(|^\[\w+\]: )(\.\./[^)#\s]+)", re.M)
 TYPES = {"string": "text", "integer": "whole number", "boolean": "true or false"}
 TYPES |= {"str": "text", "int": "whole number", "bool": "true or false", "float": "number"}
 TYPES |= {"object": "mapping", "dict": "mapping", "array": "list", "NoneType": "null"}
-SECTIONS = {
-    "ArgRule": "An argument's rule",
-    "ToolRules": "A tool",
-    "ReaderKeys": "The reader",
-    "AgentKeys": "The agent",
-    "ModelKeys": "A model",
-    "ExpectedCall": "An expected call",
-}
+SECTIONS = {"ArgRule": "Argument", "ToolRules": "Tool", "ExpectedCall": "Call"}
+SECTIONS |= {f"{name}Keys": name for name in ("Reader", "Agent", "Model")}
 
 
 @cache
@@ -102,7 +96,7 @@ def forms(schema: dict[str, Any]) -> Iterator[str]:
     elif "enum" in schema or "const" in schema:
         yield from (f"`{json.dumps(each)}`" for each in schema.get("enum", [schema.get("const")]))
     elif isinstance(kind := schema.get("type", []), list):
-        yield "a value"
+        yield "text"
     elif isinstance(inner, dict) and inner:
         yield f"{TYPES[kind]} of {next(forms(inner))}"
     elif kind != "null":
@@ -121,7 +115,7 @@ def keys_page(name: str, guide: str, elsewhere: set[str]) -> Iterator[str]:
         rows = [
             [
                 f"`{key}`" + " (required)" * (key in section.get("required", ())),
-                ", ".join(dict.fromkeys(forms(value))),
+                " or ".join(dict.fromkeys(forms(value))),
                 described(value.get("description"), f"The key {key}"),
                 f"`{json.dumps(value['default'])}`" if "default" in value else "",
             ]
