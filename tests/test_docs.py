@@ -15,7 +15,6 @@ from askfirst._cli import main
 from askfirst._evaluation.suite.keys import SuiteFile
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.M | re.S)
 
 
@@ -95,6 +94,7 @@ def test_the_commands_of_the_pages_run(project, server):
     for page in (
         "draft-cases-from-tickets",
         "read-a-report",
+        "work-with-runs",
         "run-in-ci",
         "audit-logs",
         "share-a-report",
@@ -114,7 +114,8 @@ def test_the_model_example_is_a_valid_part_of_a_suite():
     assert SuiteFile(cases=[], **yaml.safe_load(text)).agent.base_url
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", ["README.md", "CONTRIBUTING.md", "CHANGELOG.md"])
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    """`make docs` checks those of the other pages."""
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", (ROOT / page).read_text("utf-8"))
+    assert [target for target in targets if not (ROOT / target).exists()] == []

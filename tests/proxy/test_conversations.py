@@ -91,7 +91,9 @@ def test_what_was_hidden_from_one_user_never_reaches_anothers_model(url, upstrea
 
 
 def test_a_retry_uses_up_no_round(kind, url, upstream):
-    upstream.script = lambda body: asking("Which branch?" if "March" in str(body) else "Which month?")
+    upstream.script = lambda body: asking(
+        "Which branch?" if "March" in str(body) else "Which month?"
+    )
     agent = kind(url, TOOLS)
     for text, round in (("Make the report.", 1), ("March", 2)):
         before = deepcopy(agent.history)
