@@ -22,7 +22,7 @@ def standing_of(ledger: Ledger, call: Call) -> holds.Standing:
     """What the dialogue has made of a call. Anything but a write is free."""
     if effect_of(ledger.policy, call.name) != "write":
         return holds.Standing()
-    return holds.standing_of(ledger, ProposedWrite(ledger, call), _earlier(ledger, call))
+    return holds.standing_of(ledger, ProposedWrite(ledger, call), earlier_run(ledger, call))
 
 
 def is_awaited(ledger: Ledger, call: Call) -> bool:
@@ -37,7 +37,7 @@ def is_awaited(ledger: Ledger, call: Call) -> bool:
 
 
 def repeated_write(ledger: Ledger, call: Call) -> Decision | None:
-    earlier = _earlier(ledger, call)
+    earlier = earlier_run(ledger, call)
     if not earlier or standing_of(ledger, call).status != "done":
         return None
     return deny(
@@ -136,7 +136,7 @@ def _runs_once(ledger: Ledger, tool: str) -> bool:
     return bool(rules.args) and not rules.repeatable and effect_of(ledger.policy, tool) == "write"
 
 
-def _earlier(ledger: Ledger, call: Call) -> Write | None:
+def earlier_run(ledger: Ledger, call: Call) -> Write | None:
     if not _runs_once(ledger, call.name):
         return None
     own = (each for each in reversed(ledger.state.writes) if each.tool == call.name)

@@ -56,6 +56,14 @@ def _doubt(ledger: Ledger, write: ProposedWrite) -> str | None:
     return None
 
 
+def standing_since(ledger: Ledger, write: ProposedWrite, start: int) -> Standing:
+    """What the latest messages make of a write, whatever came before them."""
+    standing = Standing()
+    for place in range(start, len(ledger.dialogue)):
+        standing = _Step(ledger, write, place).after(standing)
+    return standing
+
+
 def is_offered(ledger: Ledger, write: ProposedWrite, offer: Exchange) -> bool:
     """Whether a write waits for the reply to an offer that has none yet."""
     step = _Step(ledger, write, len(ledger.dialogue), offer)

@@ -148,7 +148,7 @@ class Session:
         """Text that asks holds the calls beside it, so their reading would be of no use."""
         if not self.setup.reader or not calls or self.ending:
             return False
-        asks = self.enforce and turn_kind(text) in ("question", "confirmation")
+        asks = self.setup.by_default and turn_kind(text) in ("question", "confirmation")
         return not asks and bool(briefs_for(self.gate, calls))
 
     def read(self, text: str, calls: Sequence[Call]) -> None:

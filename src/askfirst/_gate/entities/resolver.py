@@ -203,7 +203,7 @@ class EntityResolver:
     def _evidence(self, id: str, for_write: bool) -> str | None:
         record = self.search.records.get(id)
         for since, evidence in self._settled(id, record):
-            if not self._is_taken_back(id, since):
+            if not self.is_taken_back(id, since):
                 return evidence
         if (typed := self.typed_at(id)) is not None and not self._is_overruled(id, typed):
             if not for_write or not self.finders:
@@ -211,7 +211,7 @@ class EntityResolver:
             if record and record.returned_at > typed and not self.is_identity:
                 return f"{TYPED}, and a lookup has returned it since"
         fit = self.descriptions.fit(id) if record and not self.is_identity else None
-        return _DESCRIBED.get(fit) if fit and not self._is_taken_back(id, 0) else None
+        return _DESCRIBED.get(fit) if fit and not self.is_taken_back(id, 0) else None
 
     def _settled(self, id: str, record: Record | None) -> Iterator[tuple[int, str]]:
         """Each event that resolved the record, with the count of messages before it."""
@@ -248,7 +248,7 @@ class EntityResolver:
         first = record.first_at or 0
         return first if any(each.is_unwanted for each in self._remarks[:first]) else 0
 
-    def _is_taken_back(self, id: str, since: int) -> bool:
+    def is_taken_back(self, id: str, since: int) -> bool:
         if since == len(self._remarks):
             return False
         history = self._remarks.history(id, self.cues)

@@ -59,7 +59,16 @@ def differing(ledger: Ledger, tool: str, read: CallValues, row: CallValues) -> l
         for each in read_arguments(ledger, tool)
         if not agrees(ledger, each, read.get(each.fact), row[each.fact])
         and not (read.get(each.fact) is None and _is_known(ledger, each, row[each.fact]))
+        and not _is_just_picked(ledger, each, row[each.fact])
     ]
+
+
+def _is_just_picked(ledger: Ledger, argument: Argument, value: object) -> bool:
+    """The rules put a choice to the user themselves, when they ask who the user is."""
+    picked = ledger.state.request.picks.get(argument.fact)
+    replies = ledger.state.said[ledger.state.reader.latest :]
+    is_tap = any(e.about == [argument.fact] and e.text == as_text(picked) for e in replies)
+    return is_tap and agrees(ledger, argument, picked, value)
 
 
 def _is_known(ledger: Ledger, argument: Argument, value: object) -> bool:

@@ -12,7 +12,7 @@ from askfirst._gate.entities import rules as records
 from askfirst._gate.ledger import Ledger, UngroundedArgument
 from askfirst._gate.model_questions import WAIT, whole_text
 from askfirst._gate.questions import MOST_OPTIONS, MOST_QUESTIONS
-from askfirst._gate.readings import questions
+from askfirst._gate.readings import latest, questions
 from askfirst._gate.readings.agreement import (
     AGREED,
     agrees,
@@ -31,6 +31,8 @@ from askfirst._policy import effect_of, rules_for
 _CONFIRMED = "the user picked or confirmed it, on the gate's own question"
 _OF_WORDS = (
     None,
+    "repeated_write",
+    "not_requested",
     "needs_lookup",
     "unresolved_target",
     "no_path_left",
@@ -53,8 +55,7 @@ def decide(ledger: Ledger, call: Call, running: Sequence[Call]) -> Decision:
     if not _has_a_say(ledger, call, ruled):
         return ruled
     review = _Review.of(ledger, call, running, ruled)
-    settled = review.guarantee() or review.by_user()
-    return settled or replace(review.by_reading(), reading=review.in_words())
+    return review.settled() or replace(review.by_reading(), reading=review.in_words())
 
 
 def needs_reading(ledger: Ledger, call: Call, running: Sequence[Call]) -> bool:
@@ -62,7 +63,7 @@ def needs_reading(ledger: Ledger, call: Call, running: Sequence[Call]) -> bool:
     if not _has_a_say(ledger, call, ruled):
         return False
     review = _Review.of(ledger, call, running, ruled)
-    return not (review.reading or review.guarantee() or review.by_user())
+    return not (review.reading or review.settled())
 
 
 def assumed_gaps(ledger: Ledger, call: Call) -> list[UngroundedArgument]:
@@ -111,7 +112,19 @@ class _Review:
     def writes(self) -> bool:
         return effect_of(self.ledger.policy, self.call.name) == "write"
 
-    def guarantee(self) -> Decision | None:
+    def settled(self) -> Decision | None:
+        """The decision that no reading could change."""
+        ledger, call, ruled = self.ledger, self.call, self.ruled
+        if ruled.rule == "repeated_write":
+            may_repeat = latest.follows_run(ledger, call) and not latest.turns_down(ledger, call)
+            return None if may_repeat and not self._guarantee() else ruled
+        if not (guarantee := self._guarantee()) and (picked := self._by_user()):
+            return picked
+        if self.writes and (latest.confirms if ruled.call else latest.turns_down)(ledger, call):
+            return ruled
+        return guarantee
+
+    def _guarantee(self) -> Decision | None:
         """An identity, an id that no grounded lookup returned, and a precondition."""
         ledger, call = self.ledger, self.call
         missing = records.unresolved(ledger, call)
@@ -120,7 +133,7 @@ class _Review:
             return records.needs_lookup(ledger, call) or records.unresolved_target(ledger, call)
         return preconditions.unmet_before_call(ledger, call, running=self.running)
 
-    def by_user(self) -> Decision | None:
+    def _by_user(self) -> Decision | None:
         own = [each for each in self.ledger.state.reader.settled if each.tool == self.call.name]
         refused = [each.row for each in own if not each.wanted]
         if refused and all(self._is_among(refused, row) for row in self.rows):
@@ -140,15 +153,18 @@ class _Review:
         return None
 
     def by_reading(self) -> Decision:
+        is_repeat = self.ruled.rule == "repeated_write"
         if not self.reading or self.reading.failure:
-            return self._without_reading()
+            return self.ruled if is_repeat else self._without_reading()
         if self.reading.asks_for_person:
             question = questions.about_person(self.ledger, self.call.name)
             return self._ask("handoff_requested", [question], "the reader found a request for one")
         left, unmet = self._compare(self._wanted())
+        if not unmet and self.writes and latest.rules_out(self.ledger, self.call):
+            return self._confirm("readings_differ", "the user's latest words seem to rule it out")
         if not unmet:
             return Decision(kind="allow", call=self.call, evidence=AGREED)
-        if not self.writes:
+        if not self.writes or is_repeat:
             return self.ruled
         if (base := closest(self.ledger, self.call.name, left, unmet[0])) is None:
             return self._not_requested()

@@ -73,5 +73,7 @@ class ReaderState:
     """By call, how many messages the user had sent each time that no reading held it."""
     searched: list[str] = field(default_factory=list)
     """Values that a reading allowed a lookup to search by."""
+    latest: int = 0
+    """How many messages came before the user's latest turn that was more than a tap."""
     person_declined: int = -1
     """How many messages the user had sent when they last turned down a person."""
