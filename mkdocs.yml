@@ -61,6 +61,7 @@ nav:
       - guides/draft-a-policy.md
       - guides/write-a-policy.md
       - guides/identify-records.md
+      - guides/add-a-reader.md
       - guides/ask-later.md
       - guides/watch-in-production.md
   - Audit:
