@@ -37,7 +37,7 @@ def read_page(finds: Finds, private: Sequence[str], args: dict[str, Any], data: 
     if listed is None and not _is_empty(data) and total != 0:
         raise UnexpectedShape(f"`records: {finds.records}` finds nothing in it")
     if isinstance(listed, list):
-        rows = listed
+        rows = [each for row in listed for each in (row if _is_group(finds, row) else [row])]
     else:
         rows = [] if _is_empty(listed) or _is_nothing(listed) else [listed]
     ids = [search(finds.id, row) if finds.id else row for row in rows]
@@ -56,6 +56,11 @@ def read_page(finds: Finds, private: Sequence[str], args: dict[str, Any], data: 
     untold = total is None and bool(rows) and (bool(finds.total) or _is_cut(args, len(rows)))
     more = finds.records is not None and _has_more(data)
     return Page(records, list(dict.fromkeys(ids)), total, partial=untold or more)
+
+
+def _is_group(finds: Finds, row: object) -> bool:
+    """A search may return its records in groups, such as the legs of each journey."""
+    return isinstance(row, list) and search(finds.id or "@", row) is None
 
 
 def id_text(value: object) -> str:

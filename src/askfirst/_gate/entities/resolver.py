@@ -210,6 +210,8 @@ class EntityResolver:
                 return TYPED
             if record and record.returned_at > typed and not self.is_identity:
                 return f"{TYPED}, and a lookup has returned it since"
+            if record and record.read and not self.is_identity:
+                return f"{TYPED}, and a lookup by that id has returned it"
         fit = self.descriptions.fit(id) if record and not self.is_identity else None
         return _DESCRIBED.get(fit) if fit and not self.is_taken_back(id, 0) else None
 
