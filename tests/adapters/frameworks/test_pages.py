@@ -70,7 +70,10 @@ def test_an_example_refunds_the_wrong_customer_until_it_asks(framework, monkeypa
     monkeypatch.syspath_prepend(ROOT / "examples")
     monkeypatch.setattr("sys.argv", ["example"])
     runpy.run_path(str(ROOT / "examples" / f"{framework}_agent.py"), run_name="__main__")
-    without, gated = capfd.readouterr().out.split("With askfirst")
+    out = capfd.readouterr().out
+    [_, _, in_readme] = examples("README.md")[0]
+    assert {*in_readme.splitlines()} <= {*out.splitlines()}
+    without, gated = out.split("With askfirst")
     assert (re.findall(r"Refunded (\w+)", without), "email" in without) == (["W100"], False)
     assert re.findall(r"give me the email|Refunded \w+", gated) == [
         "give me the email",
