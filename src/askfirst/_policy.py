@@ -26,7 +26,7 @@ from pydantic_core import InitErrorDetails
 from askfirst._errors import nearest
 from askfirst._files.documents import Document, read_yaml
 from askfirst._files.limits import MAX_DEPTH, MAX_PATH_CHARS
-from askfirst._sentences import fault_in, language_code
+from askfirst._sentences import fault_in, language_tag, voice, yes_and_no
 
 ASK_TOOL = "ask_user"
 ASK_TOOLS = (ASK_TOOL, "AskUserQuestion")
@@ -79,9 +79,18 @@ def _check_name(name: str) -> str:
 
 
 def _check_language(given: str) -> str:
-    if not (code := language_code(given)):
-        raise ValueError(f"{given!r} is no language. Write its ISO 639 code, such as es or ja")
-    return code
+    if not (tag := language_tag(given)):
+        raise ValueError(f"{given!r} is no language. Write its code, such as es, ja or pt-BR")
+    return tag
+
+
+def _check_question(given: object) -> object:
+    """One error, where a union would give one for each of its forms."""
+    if isinstance(given, Mapping) and all(isinstance(each, str) for each in given.values()):
+        return {_check_language(str(language)): text for language, text in given.items()}
+    if given is not None and not isinstance(given, str):
+        raise ValueError("write the question as text, or one for each language: {en: ..., es: ...}")
+    return given
 
 
 def _listed(given: object) -> object:
@@ -94,6 +103,7 @@ JsonPath = Annotated[str, AfterValidator(_check_path)]
 Name = Annotated[str, AfterValidator(_check_name)]
 """The name of a field or an argument, or a path to one."""
 Language = Annotated[str, AfterValidator(_check_language)]
+OwnQuestion = Annotated[str | dict[str, str] | None, BeforeValidator(_check_question)]
 _IF_GIVEN = Field(exclude_if=lambda value: not value)
 """A run resumes only if its policy is written out as it was when it began, perhaps by a release
 that did not have this key."""
@@ -113,7 +123,7 @@ class Entity(_Section):
     private: Many[Name] = ()
     match_on: Many[JsonPath] = ()
     confirm: bool = False
-    question: Annotated[str | None, _IF_GIVEN] = None
+    question: Annotated[OwnQuestion, _IF_GIVEN] = None
 
     @model_validator(mode="after")
     def _an_identity_is_never_guessed(self) -> Self:
@@ -144,7 +154,7 @@ class ArgRule(_Section):
     choices: dict[Choice, tuple[str, ...]] = {}
     stated: bool = False
     assume: bool = True
-    question: str | None = None
+    question: OwnQuestion = None
 
     @field_validator("choices", mode="before")
     @classmethod
@@ -161,7 +171,7 @@ class ArgRule(_Section):
             raise ValueError("give one of `entity`, `choices` and `stated: true`")
         if self.entity and (self.question or not self.assume):
             raise ValueError(
-                "an `entity` is never assumed, and its question comes from `ask_for`. "
+                "an `entity` is never assumed, and its question stands under `entities`. "
                 "Remove `assume` and `question`"
             )
         return self
@@ -225,7 +235,7 @@ class Policy(_Section):
     reader: Annotated[ReaderKeys | None, _IF_GIVEN] = None
     language: Annotated[Language | None, _IF_GIVEN] = None
     sentences: Annotated[dict[Language, dict[str, str]], _IF_GIVEN] = {}
-    names: Annotated[dict[Language, dict[str, str]], _IF_GIVEN] = {}
+    names: Annotated[dict[Language, dict[str, Annotated[str, Field(min_length=1)]]], _IF_GIVEN] = {}
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
@@ -266,10 +276,15 @@ def _broken_references(policy: Policy) -> Iterator[tuple[tuple[str | int, ...], 
 
 
 def _broken_sentences(policy: Policy) -> Iterator[tuple[tuple[str | int, ...], str]]:
+    is_sound = True
     for language, own in policy.sentences.items():
         for key, sentence in own.items():
             if fault := fault_in(key, sentence):
+                is_sound = False
                 yield ("sentences", language, key), fault
+    for language in policy.sentences if is_sound else ():
+        if word := yes_and_no(voice(language, policy.sentences, {})):
+            yield ("sentences", language), f"{word!r} would mean both yes and no. Change one"
 
 
 _NO_RULES = ToolRules.model_construct()

@@ -96,6 +96,7 @@ class _Replay:
     def turn(self, turn: LoggedTurn) -> None:
         self.done.judged |= self._heard > 0
         asked = []
+        turn = replace(turn, entries=[(p, self._in_english(each)) for p, each in turn.entries])
         for place, entry in turn.entries:
             if entry.text.strip() and not entry.subagent:
                 final = turn.last and entry is turn.entries[-1][1]
@@ -120,6 +121,10 @@ class _Replay:
             self.done.rounds[-1] += 1
         if ("person", self._heard) in self.mistakes:
             self._gate.drop_handoff()
+
+    def _in_english(self, entry: LogEntry) -> LogEntry:
+        text = self._gate.in_english(entry.text)
+        return entry if text == entry.text else replace(entry, text=text)
 
     def _say(self, place: int, entry: LogEntry, *, final: bool) -> bool:
         kind, decision = turn_kind(entry.text), self._gate.say(entry.text, final=final)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
+from contextvars import copy_context
 from functools import partial
 from typing import Protocol
 
@@ -29,7 +30,7 @@ async def chat(suite: Suite, person: Person) -> None:
         return (await model.complete(messages, tools)).message
 
     async def user(question: Question) -> str:
-        return await toolbox.worker.run(partial(person.reply, question))
+        return await toolbox.worker.run(partial(copy_context().run, person.reply, question))
 
     async with AsyncExitStack() as stack:
         stack.push_async_callback(toolbox.close, hung=True)

@@ -16,6 +16,7 @@ from askfirst._gate.replies import Replies, checked
 from askfirst._gate.results import has_failed, is_only_noted
 from askfirst._gate.session_gate import SessionGate
 from askfirst._gate.shadow import ShadowGate
+from askfirst._gate.speaking import Languages
 from askfirst._gate.wording import WORDING
 from askfirst._messages import search
 
@@ -28,6 +29,7 @@ __all__ = [
     "Brief",
     "Decision",
     "Gate",
+    "Languages",
     "Question",
     "Reading",
     "Replies",

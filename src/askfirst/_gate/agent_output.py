@@ -68,7 +68,9 @@ def _confirmation(ledger: Ledger, text: str) -> Decision:
 def _statement(ledger: Ledger, text: str, *, final: bool, refuses: bool) -> Decision:
     state = ledger.state
     concludes = final and not (refuses or state.escalation or state.handed_over)
-    whole = assumptions.with_assumptions(state.request, text) if final and state.enforce else text
+    whole = text
+    if final and state.enforce:
+        whole = assumptions.with_assumptions(ledger.voice, state.request, text)
     decision = (
         (preconditions.unmet_before_answer(ledger) if concludes else None)
         or privacy.leaked_candidate(ledger, whole)

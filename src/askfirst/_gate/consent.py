@@ -72,10 +72,10 @@ def unconfirmed_write(ledger: Ledger, call: Call, *, with_gaps: bool = True) -> 
 
 def ask_for_yes(ledger: Ledger, call: Call, evidence: str) -> Decision:
     """Put the call itself to the user. A yes makes its standing "confirmed"."""
-    text = questions.go_ahead(call.name, _shown_values(ledger, call))
+    text = questions.go_ahead(ledger.voice, call.name, _shown_values(ledger, call))
     if any(privacy.leaks(ledger, text)):
-        text = questions.go_ahead(call.name, {})
-    options = [questions.YES, questions.NO]
+        text = questions.go_ahead(ledger.voice, call.name, {})
+    options = questions.yes_or_no(ledger.voice)
     return Decision(
         kind="ask",
         rule="unconfirmed_write",
@@ -94,6 +94,8 @@ def _shown_values(ledger: Ledger, call: Call) -> dict[str, list[object]]:
         if book := ledger.books.get(str(argument.rule.entity)):
             labels = (identifiers.label_of(book, book.known_as(each)) for each in values)
             values = [] if book.is_identity else list(labels)
+        elif argument.rule.choices:
+            values = [questions.label(ledger.voice, each) for each in values]
         shown[argument.fact] = values
     if not shown:
         shown = {name: list(leaves(call.args[name])) for name in list(call.args)[:_MOST_SHOWN]}

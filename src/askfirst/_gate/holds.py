@@ -102,6 +102,8 @@ class _Step:
                 standing, start = hold, act.span.stop
         if before.status == "done" and standing.holds:
             standing = replace(before, is_open=before.is_open or standing.is_open)
+        if now.said.is_foreign and standing.status in ("refused", "unclear"):
+            return standing if start else self._after_unread_words(standing)
         return self._after_asking(standing, start) if standing.holds else standing
 
     def _after_own_question(self, before: Standing) -> Standing:
@@ -155,6 +157,8 @@ class _Step:
 
     def hold_by_proposal(self) -> Standing | None:
         now, cover = self._now, self._cover()
+        if cover and now.said.is_foreign and now.prompt.move == "yes_or_no":
+            return self._hold_by_unread_question()
         if cover is None or (now.prompt.move == "yes_or_no" and cover != "named"):
             return None
         is_named = cover == "named" or self._write.side_of(now.put) == "own"
@@ -173,6 +177,14 @@ class _Step:
         return hold and replace(
             hold, proposal=now, is_open=now.changes and not self._turns_to_rival()
         )
+
+    def _hold_by_unread_question(self) -> Standing | None:
+        """In another language, any question that names this write or gets a no may propose it."""
+        now = self._now
+        is_named = self._write.side_of(now.put) == "own"
+        why = "the agent may have asked for a go-ahead, and the user did not say yes"
+        hold = self._hold("unclear", why, is_named=is_named)
+        return replace(hold, proposal=now) if hold and (is_named or now.acts.refuses) else None
 
     def _turns_to_rival(self) -> bool:
         """ "No, refund it" does not carry on a proposal to cancel, as "no, make it 7" does."""
@@ -253,6 +265,14 @@ class _Step:
         acts = (act for each in self._earlier for act in each.acts.of("request") if act.verb)
         others = {word for each in self._write.rivals.values() for word in each}
         return frozenset({stem(act.verb) for act in acts} - others)
+
+    def _after_unread_words(self, hold: Standing) -> Standing:
+        """ "Storniere das nicht" looks like a request, so new words only earn a new question."""
+        now, side = self._now, self._write.side_of(self._now.meant())
+        if hold.proposal is now or now.acts.refuses or not now.speech.tokens or side == "other":
+            return hold
+        is_asked_for = side == "own" and not hold.is_specific
+        return Standing() if is_asked_for else replace(hold, status="unclear", proposal=None)
 
     def _after_asking(self, hold: Standing, start: int) -> Standing:
         """The rest of the message may ask for the write anew."""

@@ -6,7 +6,7 @@ from datetime import date
 from askfirst._errors import InputError
 from askfirst._gate.arguments import Argument
 from askfirst._gate.entities.resolver import EntityResolver
-from askfirst._gate.speaking import voice_for
+from askfirst._gate.speaking import Languages
 from askfirst._gate.state import GateState
 from askfirst._language import (
     ChoiceState,
@@ -57,6 +57,7 @@ class Ledger:
 
     def __init__(self, policy: Policy, state: GateState) -> None:
         self.policy, self.state = policy, state
+        self.languages = Languages(policy)
         self.arguments = _arguments(policy, of_entities=False)
         """By tool, those that hold a choice or a stated value."""
         self.targets = _arguments(policy, of_entities=True)
@@ -74,7 +75,7 @@ class Ledger:
             self._read(said)
 
     def read(self, said: UserMessage) -> Exchange:
-        return Exchange(said, self.today)
+        return Exchange(self.languages.glossed(said, self.every_argument), self.today)
 
     def add(self, said: UserMessage) -> Exchange:
         self.state.said.append(said)
@@ -95,6 +96,10 @@ class Ledger:
         # "Paris" in reply to "From where?" says nothing of where to.
         taken = {m.start for each in named if each.fact in said.about for m, _ in named[each]}
         for argument, mentions in named.items():
+            if said.is_foreign and not exchange.acts.agrees:
+                mentions = [
+                    e for e in mentions if not as_bool(e[1]) or _is_alias(speech, argument, e[1])
+                ]
             if argument.fact not in said.about:
                 mentions = [each for each in mentions if each[0].start not in taken]
             self._standing[argument] = self._standing[argument].after(speech, mentions)
@@ -147,7 +152,7 @@ class Ledger:
 
     @property
     def voice(self) -> Voice:
-        return voice_for(self.policy, self.state)
+        return self.languages.of(self.state)
 
     def _known(self, fact: str) -> list[object]:
         return list(leaves([self.state.context.get(fact), self.state.found.get(fact)]))
@@ -214,6 +219,10 @@ def _after_agreeing(exchange: Exchange, argument: Argument, standing: ChoiceStat
         if named:
             break
     return standing
+
+
+def _is_alias(speech: ParsedMessage, argument: Argument, choice: Choice) -> bool:
+    return any(map(speech.mentions, argument.rule.choices[choice]))
 
 
 def _arguments(policy: Policy, *, of_entities: bool) -> dict[str, list[Argument]]:

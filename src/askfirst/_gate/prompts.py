@@ -6,6 +6,7 @@ from itertools import islice
 
 from askfirst._gate.decision import PROSE, Question
 from askfirst._gate.ledger import Ledger
+from askfirst._gate.questions import is_models
 from askfirst._gate.state import GateState
 from askfirst._language import (
     Move,
@@ -16,6 +17,7 @@ from askfirst._language import (
     read_value,
     reads_back,
 )
+from askfirst._sentences import is_english
 
 _LONGEST = 8000
 """What a long turn asks is at its end."""
@@ -53,8 +55,9 @@ def _only_states(move: Move) -> bool:
     return move in ("statement", "read_back")
 
 
-def behind(state: GateState, questions: Sequence[Question]) -> Prompt | None:
+def behind(ledger: Ledger, questions: Sequence[Question]) -> Prompt | None:
     """What one text of the user's replies to."""
+    state = ledger.state
     if questions and all(each.fact in state.confirms for each in questions):
         calls = [state.confirms[each.fact] for each in questions]
         return Prompt("\n".join(each.text for each in questions), "go_ahead", calls=calls)
@@ -63,11 +66,23 @@ def behind(state: GateState, questions: Sequence[Question]) -> Prompt | None:
     [question, *others] = questions
     if others or question.fact in state.reader.asked:  # The reader takes the replies to its own.
         return Prompt("", "question")
-    prompt = Prompt(question.text, move_with(question.text, question.options), question.options)
+    prompt = Prompt(question.text, _move_of(ledger, question), question.options)
     if state.prompt and _only_states(state.prompt.move) and prompt.move != "question":
         text = f"{state.prompt.text}\n\n{question.text}"
         return replace(prompt, text=text[-_LONGEST:], found=state.prompt.found)
     return prompt
+
+
+def _move_of(ledger: Ledger, question: Question) -> Move:
+    language = ledger.voice.language
+    if is_english(language):
+        return move_with(question.text, question.options)
+    if not is_models(question):
+        return "question"
+    move, answers = move_with(question.text, question.options), ledger.languages.answers(language)
+    has_no = any(answers.after_no(each) is not None for each in question.options)
+    is_unread = move == "offer" and move_of(question.text) != "offer"
+    return "yes_or_no" if is_unread or (move == "question" and has_no) else move
 
 
 def note_found(ledger: Ledger, data: object) -> None:

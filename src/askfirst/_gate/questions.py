@@ -1,22 +1,19 @@
-"""The ask tool, and every sentence of the gate's own that a user can see."""
+"""The ask tool, and the gate's own questions. Their words come from the catalogue."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from askfirst._gate.arguments import Argument
-from askfirst._gate.decision import Question
-from askfirst._language import name_words, normalise
+from askfirst._gate.decision import PROSE, Question
+from askfirst._language import as_bool, name_words, normalise
 from askfirst._messages import ToolSpec
 from askfirst._policy import ASK_TOOL
+from askfirst._sentences import PLAIN, Voice, is_english
 
 MOST_QUESTIONS = MOST_OPTIONS = 4
+_NUMBERED = {f"q{number}" for number in range(1, MOST_QUESTIONS + 1)}
 _MOST_LISTED = 12
 _LONGEST_VALUE = 80
-
-YES, NO = "yes", "no"
-ASSUMPTIONS = "Assumptions:"
-NOT_ASKED = "- Decided without asking: "
-NOT_ANSWERED = "- Decided without an answer: "
 
 _TEXT = {"type": "string"}
 _OPTION = {
@@ -68,40 +65,59 @@ def _read_question(entry: object, fact: str) -> Question:
     return Question(fact=fact, text=text, options=labels, descriptions=descriptions)
 
 
+def is_models(question: Question) -> bool:
+    return question.fact == PROSE or question.fact in _NUMBERED
+
+
 def _text(value: object) -> str:
     return str(value).strip() if isinstance(value, str | int | float) else ""
 
 
-def question_for(argument: Argument) -> Question:
-    name, choices = name_words(argument.fact), [str(value) for value in argument.rule.choices]
+def question_for(voice: Voice, argument: Argument) -> Question:
+    name, choices = called(voice, argument.fact), list(choice_labels(voice, argument))
+    own = voice.own(argument.rule.question)
     if 2 <= len(choices) <= MOST_OPTIONS:
-        text = argument.rule.question or f"Which {name} do you want?"
+        text = own or voice.say("which_choice", name=name)
         return Question(fact=argument.fact, text=text, options=choices)
-    text = f"What should the {name} be?"
     if 0 < len(choices) <= _MOST_LISTED:
-        text += f" It can be {either(choices)}."
-    return Question(fact=argument.fact, text=argument.rule.question or text)
+        text = voice.say("what_value_of", name=name, choices=voice.either(choices))
+    else:
+        text = voice.say("what_value", name=name)
+    return Question(fact=argument.fact, text=own or text)
 
 
-def for_identifier(noun: str, identifier: str, *, again: bool) -> str:
+def choice_labels(voice: Voice, argument: Argument) -> dict[str, str]:
+    """By what the user is shown, each choice. Two that would look alike keep their own names."""
+    values = [str(each) for each in argument.rule.choices]
+    labels = {label(voice, each): each for each in values}
+    return labels if len(labels) == len(values) else {each: each for each in values}
+
+
+def label(voice: Voice, value: object) -> str:
+    if (pole := as_bool(value)) is not None and not is_english(voice.language):
+        return voice.say("yes" if pole else "no")
+    return voice.names.get(name_words(str(value)), str(value))
+
+
+def yes_or_no(voice: Voice) -> list[str]:
+    return [voice.say("yes"), voice.say("no")]
+
+
+def called(voice: Voice, name: str) -> str:
+    return voice.name(name_words(name))
+
+
+def for_identifier(voice: Voice, noun: str, identifier: str, *, again: bool) -> str:
     """About an identity, of which nothing may be shown."""
-    name, noun = spoken(identifier), name_words(noun)
-    if again:
-        return f"I have not found the {noun} yet. Could you check the {name} and send it again?"
-    return f"To find the right {noun} record, could you give me the {name}?"
+    key = "check_identifier" if again else "identify"
+    return voice.say(key, noun=called(voice, noun), name=voice.name(spoken(identifier)))
 
 
-def which_record(noun: str, identifier: str, details: Sequence[str]) -> str:
-    text = f"Which {name_words(noun)} do you mean? Please give me the {spoken(identifier)}"
-    return text + (f", or describe it by its {either(details)}." if details else ".")
-
-
-def which_of_these(noun: str) -> str:
-    return f"Which {name_words(noun)} do you mean?"
-
-
-def is_it(noun: str, id: str) -> str:
-    return f"Do you mean {name_words(noun)} {id}?"
+def which_record(voice: Voice, noun: str, identifier: str, details: Sequence[str]) -> str:
+    names = {"noun": called(voice, noun), "name": voice.name(spoken(identifier))}
+    if not details:
+        return voice.say("name_record", **names)
+    return voice.say("describe_record", **names, details=voice.either(map(voice.name, details)))
 
 
 def record_label(id: str, details: Iterable[object]) -> str:
@@ -109,17 +125,15 @@ def record_label(id: str, details: Iterable[object]) -> str:
     return f"{shown} ({id})" if shown else id
 
 
-def go_ahead(tool: str, values: Mapping[str, Sequence[object]]) -> str:
+def go_ahead(voice: Voice, tool: str, values: Mapping[str, Sequence[object]]) -> str:
     """`values` are those of the call, by fact."""
-    listed = (f"{spoken(fact)}: {', '.join(map(_short, each))}" for fact, each in values.items())
-    details = "; ".join(listed)
-    action = " ".join(name_words(tool.rpartition("__")[2]).split())
-    return f"Shall I go ahead with this: {action}{details and f' ({details})'}?"
-
-
-def assumed_value(fact: str, value: object) -> str:
-    shown = "the tool's default" if value is None else value
-    return f"- {name_words(fact)}: {shown}"
+    details = "; ".join(
+        f"{voice.name(spoken(fact))}: {voice.listed(map(_short, each))}"
+        for fact, each in values.items()
+    )
+    words = " ".join(name_words(tool.rpartition("__")[2]).split())
+    action = voice.names.get(name_words(tool)) or voice.name(words)
+    return voice.say("confirm_call" if details else "confirm_action", action=action, values=details)
 
 
 def spoken(identifier: str) -> str:
@@ -131,6 +145,5 @@ def _short(value: object) -> str:
     return text[:_LONGEST_VALUE] + "..." * (len(text) > _LONGEST_VALUE)
 
 
-def either(values: Iterable[object]) -> str:
-    *most, last = map(str, values)
-    return f"{', '.join(most)} or {last}" if most else last
+either = PLAIN.either
+"""For what a model or a developer reads."""

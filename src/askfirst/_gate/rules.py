@@ -116,7 +116,7 @@ def unstated_choice(ledger: Ledger, call: Call) -> Decision | None:
         rule="unstated_choice",
         message=f"{call.name} did not run, because the user has not given the "
         f"{' and the '.join(missing)}. {model_questions.WAIT}",
-        questions=[question_for(argument) for argument in missing.values()][:MOST_QUESTIONS],
+        questions=[question_for(ledger.voice, each) for each in missing.values()][:MOST_QUESTIONS],
         fact=next(iter(missing)),
         evidence=f"neither the user, the context nor a tool has given: {', '.join(missing)}",
     )

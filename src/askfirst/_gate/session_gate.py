@@ -11,6 +11,7 @@ from askfirst._gate.gate import Gate
 from askfirst._gate.ledger import Ledger
 from askfirst._messages import Call, as_data, plain_data, search
 from askfirst._policy import Policy, rules_for
+from askfirst._sentences import PLAIN, Voice
 
 
 class SessionGate(Gate):
@@ -63,10 +64,19 @@ class SessionGate(Gate):
     @property
     def assumptions(self) -> list[str]:
         """What this request's answer rests on, and the user never said."""
-        return [line.removeprefix("- ") for line in self._ledger.state.request.assumptions]
+        return assumptions.shown(self.voice, self._ledger.state.request)
 
     def with_assumptions(self, text: str) -> str:
-        return assumptions.with_assumptions(self._ledger.state.request, text)
+        return assumptions.with_assumptions(self.voice, self._ledger.state.request, text)
+
+    def with_plain_assumptions(self, answer: str) -> str:
+        """`answer` with its section in plain English, in which a scorer can find it."""
+        plain = assumptions.with_assumptions(PLAIN, self._ledger.state.request, "")
+        return answer.replace(self.with_assumptions(""), plain)
+
+    @property
+    def voice(self) -> Voice:
+        return self._ledger.voice
 
     def can_read(self, tool: str, result: object) -> bool:
         """Whether the policy's paths for a tool fit this form of its result."""

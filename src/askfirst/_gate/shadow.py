@@ -34,6 +34,13 @@ class ShadowGate(Gate):
                 return records.read_the_rest(book, fitting, book.name, "This was not sent")
         return decision
 
+    def in_english(self, text: str) -> str:
+        """A logged question of a gate's own. It also tells in what language the reply will be."""
+        english, voice = self._ledger.languages.recogniser.text(text)
+        if voice:
+            self._ledger.state.reader.language = voice.language
+        return english
+
     def offered(self, entity: str, text: str) -> set[str]:
         return asking.offered(self._ledger.books[entity], ParsedMessage(text))
 

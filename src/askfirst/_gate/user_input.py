@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from askfirst._gate import assumptions, prompts
-from askfirst._gate.decision import CONFIRM, PROSE, Question
+from askfirst._gate.decision import CONFIRM, Question
 from askfirst._gate.entities import replies as record_replies
 from askfirst._gate.ledger import Ledger
-from askfirst._gate.questions import MOST_QUESTIONS
+from askfirst._gate.questions import is_models
 from askfirst._gate.readings.updates import take_replies
 from askfirst._gate.rounds import close as close_round
 from askfirst._gate.rounds import wording_of
@@ -23,30 +23,34 @@ from askfirst._language import (
     wants_person,
 )
 
-_NUMBERED = {f"q{number}" for number in range(1, MOST_QUESTIONS + 1)}
 _LONGEST_REPLY = 300
 
 
 def take_in(ledger: Ledger, replies: Sequence[tuple[str, Sequence[Question]]]) -> None:
     """Record one turn of the user's: each text, with the questions that it replies to."""
-    state = ledger.state
-    turn = [(text, asked, prompts.behind(state, asked)) for text, asked in replies]
+    state, language = ledger.state, ledger.voice.language
+    turn = [(text, asked, prompts.behind(ledger, asked)) for text, asked in replies]
     take_replies(ledger, replies)
     if prompts.waits(state.prompt) and all(each is not state.prompt for *_, each in turn):
         turn.insert(0, ("", [], state.prompt))  # The replies to the rest are no reply to it.
     opens = not state.said
     if state.request.answered:
-        opens = _begin_request(ledger, [UserMessage(text, prompt=put) for text, _, put in turn])
+        heard = [UserMessage(text, prompt=put, language=language) for text, _, put in turn]
+        opens = _begin_request(ledger, heard)
     purposes, named = state.identifying, record_replies.offered(ledger)
     replied = {question.fact for _, questions in replies for question in questions}
     skipped = [each for each in state.open if each.fact not in replied]
     turn += [
-        ("", [each], put) for each in skipped if prompts.waits(put := prompts.behind(state, [each]))
+        ("", [each], put)
+        for each in skipped
+        if prompts.waits(put := prompts.behind(ledger, [each]))
     ]
     close_round(state)
     state.denials = {}
     for text, questions, prompt in turn:
-        said = UserMessage(text, offered=named, prompt=prompt, opens_request=opens)
+        said = UserMessage(
+            text, offered=named, prompt=prompt, opens_request=opens, language=language
+        )
         _take_reply(ledger, said, questions, purposes)
         opens = False
     for question in skipped:  # Leaving a question out is an empty reply to it.
@@ -82,10 +86,10 @@ def _take_reply(
     said.identifies = record_replies.entities_of(ledger, asked)
     exchange = ledger.add(said)
     speech = exchange.speech
-    to_agent = all(_is_models(each) for each in questions) and not about
+    to_agent = all(is_models(each) for each in questions) and not about
     record_replies.take_reply(ledger, asked, to_agent=to_agent)
     for question in questions:
-        if _is_models(question) and all(each.fact != question.fact for each in asked):
+        if is_models(question) and all(each.fact != question.fact for each in asked):
             _note_reply(request, question, exchange, alone=len(questions) == 1)
 
     picked = any(text == option for question in questions for option in question.options)
@@ -115,10 +119,6 @@ def _spelt_out(
     if among and len(picks) > 1:
         return said.text
     return " and ".join(among.get(each, each) for each in picks) or said.text
-
-
-def _is_models(question: Question) -> bool:
-    return question.fact == PROSE or question.fact in _NUMBERED
 
 
 def _note_reply(request: Request, question: Question, reply: Exchange, *, alone: bool) -> None:

@@ -85,6 +85,7 @@ from askfirst._language.user.record_mentions import (
     has_digit,
 )
 from askfirst._language.user.sets import Nouns
+from askfirst._language.user.short_answers import ShortAnswers
 from askfirst._language.user.terms import Phrase
 
 __all__ = [
@@ -109,6 +110,7 @@ __all__ = [
     "Phrases",
     "Prompt",
     "RecordMentions",
+    "ShortAnswers",
     "Supplied",
     "Token",
     "TurnKind",

@@ -121,7 +121,7 @@ class Exchange:
             return False
         if self.acts.agrees:
             return not (self.prompt.move == "offer" and self.acts.may_decline)
-        return self._echoes
+        return self._echoes and not self.said.is_foreign
 
     @property
     def _echoes(self) -> bool:

@@ -10,7 +10,7 @@ from askfirst._proxy.apis.api import OURS, without_notes
 from askfirst._proxy.errors import Refused, shape_checked
 from askfirst._proxy.history import Edits, Entry
 from askfirst._proxy.incoming import Caller, Incoming
-from askfirst._session import WITHHELD, HostedSession, Slot, Turn
+from askfirst._session import HostedSession, Slot, Turn
 from askfirst.adapters._wire import Json, Response, schema_of
 
 Complete = Callable[[Json], Awaitable[Json]]
@@ -174,7 +174,7 @@ class Exchange:
     ) -> Json:
         """Text such as "Refunding to your card" stands only beside the calls that it is about."""
         as_planned = calls == read.calls and not (turn.stopped_by or turn.follow_up)
-        text = text if as_planned and text != WITHHELD else ""
+        text = text if as_planned and text != self.session.withheld else ""
         reply = self._give(made, read, text, calls, hidden, usage)
         if (text, calls) != (read.text, read.calls):
             left_out = [slot for slot in turn.slots if slot.stage == "done"]

@@ -10,6 +10,7 @@ from typing import Any
 from askfirst._gate import Argument, Brief, Reading
 from askfirst._messages import Message, ToolSpec
 from askfirst._models import Schema, read_object
+from askfirst._sentences import PLAIN
 from askfirst._text import one_line
 
 # This part never changes and comes first, so that a provider can cache it.
@@ -94,7 +95,9 @@ def _tool(brief: Brief, spec: ToolSpec | None) -> Iterator[str]:
     for argument in brief.arguments:
         own = declared.get(argument.path) if isinstance(declared, dict) else None
         about = own.get("description") if isinstance(own, dict) else None
-        notes = (one_line(str(each), 200) for each in (about, argument.rule.question) if each)
+        notes = (
+            one_line(str(each), 200) for each in (about, PLAIN.own(argument.rule.question)) if each
+        )
         yield " ".join([f"- {argument.fact}: {_kind(argument)}.", *notes])
 
 

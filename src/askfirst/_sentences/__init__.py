@@ -3,10 +3,24 @@
 from askfirst._sentences.catalogue import (
     ENGLISH,
     LANGUAGES,
+    PLAIN,
     Voice,
-    fault_in,
-    language_code,
+    is_english,
+    language_tag,
     voice,
 )
+from askfirst._sentences.overrides import fault_in, yes_and_no
+from askfirst._sentences.recognition import Recogniser
 
-__all__ = ["ENGLISH", "LANGUAGES", "Voice", "fault_in", "language_code", "voice"]
+__all__ = [
+    "ENGLISH",
+    "LANGUAGES",
+    "PLAIN",
+    "Recogniser",
+    "Voice",
+    "fault_in",
+    "is_english",
+    "language_tag",
+    "voice",
+    "yes_and_no",
+]

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from askfirst._errors import nearest
 from askfirst._sentences import de, en, es, fr, ja, pt, zh
 
 _MODULES = {"en": en, "es": es, "de": de, "fr": fr, "pt": pt, "zh": zh, "ja": ja}
 LANGUAGES: dict[str, dict[str, str]] = {code: each.SENTENCES for code, each in _MODULES.items()}
 ENGLISH = LANGUAGES["en"]
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 _BY_NAME = {name: code for code, each in _MODULES.items() for name in each.CALLED}
-_TAG = re.compile(r"([a-z]{2,3})(?:[-_.]\w+)*")
-_PLACEHOLDER = re.compile(r"\{(\w*)\}")
+_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{1,8}){0,6}")
+_AFTER_TAG = re.compile(r"[.@,;(]")
+_COMMA = re.compile("[,，、]")
 
 ByLanguage = Mapping[str, Mapping[str, str]]
 
@@ -22,16 +23,33 @@ ByLanguage = Mapping[str, Mapping[str, str]]
 class Voice:
     """One language's sentences, with a policy's own in place."""
 
+    language: str
     sentences: Mapping[str, str]
-    names: Mapping[str, str]
+    names: Mapping[str, str] = field(default_factory=dict)
+    """The policy's words for its own entities, arguments, fields, tools and choices."""
+    common_names: Mapping[str, str] = field(default_factory=dict)
 
-    def say(self, key: str, **values: object) -> str:
+    def say(self, key: str, /, **values: object) -> str:
         """Values are put in once, so braces in a record's text stay as they are."""
-        return _PLACEHOLDER.sub(lambda match: str(values[match[1]]), self.sentences[key])
+        return PLACEHOLDER.sub(lambda match: str(values[match[1]]), self.sentences[key])
 
     def name(self, words: str) -> str:
         """What a customer calls an entity, an argument or a field."""
-        return self.names.get(words.casefold(), words)
+        names, key = {**self.common_names, **self.names}, words.casefold()
+        noun, _, last = key.rpartition(" ")
+        if key not in names and last in ("id", "ids", "number") and noun in names:
+            return self.say("id_of", noun=names[noun])
+        return names.get(key, words)
+
+    def own(self, text: str | Mapping[str, str] | None) -> str | None:
+        """A policy's `question`, which is one for all languages or one for each."""
+        if not isinstance(text, Mapping):
+            return text
+        return next((text[tag] for tag in reversed(_chain(self.language)) if tag in text), None)
+
+    def words(self, key: str) -> list[str]:
+        """An entry that is a list."""
+        return [word for each in _COMMA.split(self.sentences[key]) if (word := each.strip())]
 
     def either(self, values: Iterable[object]) -> str:
         *most, last = map(str, values)
@@ -41,36 +59,37 @@ class Voice:
         return self.sentences["separator"].join(map(str, values))
 
 
-def voice(language: str, sentences: ByLanguage, names: ByLanguage) -> Voice:
-    """What a language lacks is said in English."""
-    shipped = _MODULES.get(language, en)
-    english = {**ENGLISH, **sentences.get("en", {})}
-    own = {} if shipped is en else shipped.SENTENCES
-    fallback = names.get("en", {}) if shipped is en else shipped.NAMES
-    return Voice(
-        {**english, **own, **sentences.get(language, {})}, {**fallback, **names.get(language, {})}
-    )
+PLAIN = Voice("en", ENGLISH)
+"""English, as it is with no policy."""
 
 
-def language_code(given: object) -> str:
-    """`es` for es, es-MX, es_MX.UTF-8, Spanish or Español. Nothing, for what is no language."""
-    text = given.strip().casefold().replace("utf-8", "utf8") if isinstance(given, str) else ""
-    tag = _TAG.fullmatch(text)
-    return _BY_NAME.get(text) or (tag[1] if tag else "")
+def voice(tag: str, sentences: ByLanguage, names: ByLanguage) -> Voice:
+    """What pt-br lacks comes from pt, and what that lacks from English."""
+    chain = _chain(tag)
+    if not any(each in LANGUAGES or each in sentences for each in chain):
+        chain = ["en"]
+    shipped = _MODULES.get(chain[0], en)
+    said = ENGLISH | dict(sentences.get("en", {})) | ({} if shipped is en else shipped.SENTENCES)
+    named = dict(names.get("en", {})) if shipped is en else {}
+    for each in chain:
+        said |= sentences.get(each, {})
+        named |= names.get(each, {})
+    return Voice(chain[-1], said, named, shipped.NAMES)
 
 
-def fault_in(key: str, sentence: str) -> str | None:
-    """What is wrong with a policy's own sentence."""
-    if key not in ENGLISH:
-        close = nearest(key, ENGLISH)
-        cure = f"Did you mean {close!r}?" if close else f"The keys are {', '.join(ENGLISH)}."
-        return f"there is no sentence {key!r}. {cure}"
-    if not sentence.strip() and key != "separator":
-        return f"the sentence {key!r} is empty. Write it, or remove the key"
-    known, used = _PLACEHOLDER.findall(ENGLISH[key]), _PLACEHOLDER.findall(sentence)
-    for unknown in (each for each in used if each not in known):
-        allowed = ", ".join(f"{{{each}}}" for each in known) or "no placeholder"
-        return f"the sentence {key!r} has no {{{unknown}}}. It takes {allowed}"
-    if "values" in known and "values" not in used:
-        return f"the sentence {key!r} must show what the user agrees to. Add {{values}}"
-    return None
+def language_tag(given: object) -> str:
+    """`es-mx` for es_MX.UTF-8, and `es` for ES or Español. Nothing, for what is no language."""
+    text = _AFTER_TAG.split(given, maxsplit=1)[0] if isinstance(given, str) else ""
+    first, dash, rest = text.strip().casefold().replace("_", "-").partition("-")
+    tag = _BY_NAME.get(first, first) + dash + rest
+    return tag if _TAG.fullmatch(tag) else ""
+
+
+def is_english(tag: str) -> bool:
+    return tag.partition("-")[0] in ("", "en")
+
+
+def _chain(tag: str) -> list[str]:
+    """From the language alone to the whole tag."""
+    parts = tag.split("-")
+    return ["-".join(parts[: end + 1]) for end in range(len(parts))]

@@ -1,17 +1,23 @@
 """German. Model-translated."""
 
-CALLED = ("german", "deutsch")
+CALLED = ("german", "deutsch", "deu", "ger")
 
 SENTENCES = {
     "yes": "ja",
     "no": "nein",
     "yes_words": (
-        "ja, ja bitte, ja gern, ja gerne, gerne, genau, richtig, einverstanden, in Ordnung"
+        "jawohl, gern, gerne, genau, richtig, stimmt, korrekt, klar, natürlich, einverstanden, in"
+        " Ordnung, passt, mach das, machen Sie das"
     ),
-    "no_words": "nein, nein danke, lieber nicht, noch nicht",
+    "no_words": (
+        "nee, nö, lieber nicht, noch nicht, doch nicht, bitte nicht, jetzt nicht, auf keinen Fall"
+    ),
+    "polite_words": "bitte, danke, danke schön, vielen Dank",
     "person_words": "Mensch, Mitarbeiter, Berater, Kundendienst, jemand",
     "either": "{most} oder {last}",
     "separator": ", ",
+    "id_of": "{noun}-ID",
+    "with_options": "{question} ({options})",
     "which_choice": "Was möchten Sie bei „{name}“ wählen?",
     "what_value": "Was soll ich bei „{name}“ angeben?",
     "what_value_of": "Was soll ich bei „{name}“ angeben? Möglich ist {choices}.",
@@ -35,9 +41,15 @@ SENTENCES = {
     "confirm_call": "Soll ich Folgendes ausführen: {action} ({values})?",
     "offer_person": "Möchten Sie mit einem Menschen sprechen?",
     "handed_over": "Darum muss sich ein Mensch kümmern, deshalb gebe ich Ihr Anliegen weiter.",
+    "already_handed_over": "Dieses Gespräch wurde an einen Menschen übergeben.",
+    "withheld": "[Diese Nachricht wurde zurückgehalten.]",
     "assumptions": "Annahmen:",
     "not_asked": "Ohne Rückfrage entschieden: {question}",
+    "not_answered": "Ohne Antwort entschieden: {question}",
     "default_value": "der Standardwert",
+    "own_words": "Etwas anderes",
+    "menu_help": "(Pfeiltasten oder eine Zahl, dann Eingabetaste)",
+    "your_answer": "Ihre Antwort:",
 }
 
 NAMES = {

@@ -1,15 +1,18 @@
 """English. Its keys and placeholders are those of every language."""
 
-CALLED = ("english",)
+CALLED = ("english", "eng")
 
 SENTENCES = {
     "yes": "yes",
     "no": "no",
-    "yes_words": "yes",
-    "no_words": "no",
+    "yes_words": "",
+    "no_words": "",
+    "polite_words": "",
     "person_words": "",
     "either": "{most} or {last}",
     "separator": ", ",
+    "id_of": "{noun} ID",
+    "with_options": "{question} ({options})",
     "which_choice": "Which {name} do you want?",
     "what_value": "What should the {name} be?",
     "what_value_of": "What should the {name} be? It can be {choices}.",
@@ -27,9 +30,15 @@ SENTENCES = {
     "confirm_call": "Shall I go ahead with this: {action} ({values})?",
     "offer_person": "Would you like to speak to a person?",
     "handed_over": "This needs a person, so I am handing it over.",
+    "already_handed_over": "This conversation has been handed over to a person.",
+    "withheld": "[This message was withheld.]",
     "assumptions": "Assumptions:",
     "not_asked": "Decided without asking: {question}",
+    "not_answered": "Decided without an answer: {question}",
     "default_value": "the tool's default",
+    "own_words": "Something else",
+    "menu_help": "(arrow keys or a number, then Enter)",
+    "your_answer": "Your answer:",
 }
 
 NAMES: dict[str, str] = {}

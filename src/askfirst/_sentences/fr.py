@@ -1,17 +1,21 @@
 """French. Model-translated."""
 
-CALLED = ("french", "français", "francais")
+CALLED = ("french", "français", "francais", "fra", "fre")
 
 SENTENCES = {
     "yes": "oui",
     "no": "non",
     "yes_words": (
-        "oui, oui merci, oui s'il vous plaît, d'accord, bien sûr, allez-y, exactement, je confirme"
+        "ouais, d'accord, bien sûr, allez-y, vas-y, exactement, tout à fait, c'est ça, c'est bien"
+        " ça, parfait, volontiers, je confirme"
     ),
-    "no_words": "non, non merci, pas encore, pas maintenant",
+    "no_words": "pas encore, pas maintenant, surtout pas, pas du tout, bien sûr que non",
+    "polite_words": "merci, merci beaucoup, s'il vous plaît, s'il te plaît, svp",
     "person_words": "personne, humain, conseiller, conseillère, opérateur, quelqu'un",
     "either": "{most} ou {last}",
     "separator": ", ",
+    "id_of": "numéro de {noun}",
+    "with_options": "{question} ({options})",
     "which_choice": "Que souhaitez-vous pour « {name} » ?",
     "what_value": "Que dois-je indiquer pour « {name} » ?",
     "what_value_of": "Que dois-je indiquer pour « {name} » ? Vous pouvez choisir {choices}.",
@@ -30,9 +34,15 @@ SENTENCES = {
     "confirm_call": "Dois-je effectuer ceci : {action} ({values}) ?",
     "offer_person": "Souhaitez-vous parler à une personne ?",
     "handed_over": "Cette demande doit être traitée par une personne, je la transmets donc.",
+    "already_handed_over": "Cette conversation a été transmise à une personne.",
+    "withheld": "[Ce message a été retenu.]",
     "assumptions": "Hypothèses :",
     "not_asked": "Décidé sans vous consulter : {question}",
+    "not_answered": "Décidé faute de réponse : {question}",
     "default_value": "la valeur par défaut",
+    "own_words": "Autre chose",
+    "menu_help": "(flèches ou un numéro, puis Entrée)",
+    "your_answer": "Votre réponse :",
 }
 
 NAMES = {

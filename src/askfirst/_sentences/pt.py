@@ -1,15 +1,21 @@
 """Portuguese. Model-translated."""
 
-CALLED = ("portuguese", "português", "portugues")
+CALLED = ("portuguese", "português", "portugues", "por")
 
 SENTENCES = {
     "yes": "sim",
     "no": "não",
-    "yes_words": "sim, sim por favor, claro, pode ser, certo, isso mesmo, confirmo",
-    "no_words": "não, não obrigado, não obrigada, ainda não, agora não",
+    "yes_words": (
+        "claro, claro que sim, com certeza, pode, pode ser, certo, correto, exato, isso, isso "
+        "mesmo, perfeito, está bem, tá bom, confirmo"
+    ),
+    "no_words": "claro que não, ainda não, agora não, melhor não, não quero, de jeito nenhum",
+    "polite_words": "por favor, obrigado, obrigada, muito obrigado, muito obrigada",
     "person_words": "pessoa, humano, atendente, operador, alguém",
     "either": "{most} ou {last}",
     "separator": ", ",
+    "id_of": "número de {noun}",
+    "with_options": "{question} ({options})",
     "which_choice": "Qual opção prefere para “{name}”?",
     "what_value": "O que devo indicar em “{name}”?",
     "what_value_of": "O que devo indicar em “{name}”? Pode ser {choices}.",
@@ -28,9 +34,15 @@ SENTENCES = {
     "confirm_call": "Posso prosseguir com isto: {action} ({values})?",
     "offer_person": "Deseja falar com uma pessoa?",
     "handed_over": "Isto precisa ser tratado por uma pessoa, por isso vou encaminhar o seu caso.",
+    "already_handed_over": "Esta conversa foi encaminhada para uma pessoa.",
+    "withheld": "[Esta mensagem foi retida.]",
     "assumptions": "Suposições:",
     "not_asked": "Decidido sem perguntar: {question}",
+    "not_answered": "Decidido sem resposta: {question}",
     "default_value": "o valor padrão",
+    "own_words": "Outra coisa",
+    "menu_help": "(setas ou um número, depois Enter)",
+    "your_answer": "Sua resposta:",
 }
 
 NAMES = {

@@ -1,15 +1,23 @@
 """Chinese, in simplified characters. Model-translated."""
 
-CALLED = ("chinese", "中文")
+CALLED = ("chinese", "中文", "zho", "chi", "简体中文")
 
 SENTENCES = {
     "yes": "是",
     "no": "否",
-    "yes_words": "是, 是的, 对, 对的, 好, 好的, 可以, 确认, 没错",
-    "no_words": "否, 不, 不是, 不要, 不用, 不用了, 不对, 先不要",
+    "yes_words": (
+        "是的, 对, 對, 对的, 對的, 好, 好的, 好啊, 可以, 确认, 確認, 确定, 確定, 同意, "
+        "没错, 沒錯, 没问题, 沒問題"
+    ),
+    "no_words": (
+        "不, 不是, 不是的, 不要, 不要了, 不用, 不用了, 不对, 不對, 不行, 不可以, 先不要, 算了"
+    ),
+    "polite_words": "谢谢, 謝謝, 谢谢你, 麻烦了",
     "person_words": "人工, 真人, 客服, 工作人员",
     "either": "{most}或{last}",
     "separator": "、",
+    "id_of": "{noun}编号",
+    "with_options": "{question}（{options}）",
     "which_choice": "您想选择哪种{name}？",
     "what_value": "请问{name}是什么？",
     "what_value_of": "请问{name}是什么？可以是{choices}。",
@@ -23,9 +31,15 @@ SENTENCES = {
     "confirm_call": "是否执行以下操作：{action}（{values}）？",
     "offer_person": "您需要转接人工服务吗？",
     "handed_over": "这需要人工处理，我现在为您转接。",
+    "already_handed_over": "此对话已转交人工处理。",
+    "withheld": "[此消息已被隐藏。]",
     "assumptions": "所作假设：",
     "not_asked": "未经询问而决定：{question}",
+    "not_answered": "未获答复而决定：{question}",
     "default_value": "默认值",
+    "own_words": "其他",
+    "menu_help": "（用方向键或数字选择，然后按回车）",
+    "your_answer": "您的回答：",
 }
 
 NAMES = {

@@ -1,7 +1,7 @@
 """The one driver of a turn. Every adapter and `eval` go through it, so they decide alike."""
 
-from askfirst._session.asking import Ask, AskFunction, put
-from askfirst._session.hosted import WITHHELD, HostedSession
+from askfirst._session.asking import SPEAKING, Ask, AskFunction, put, speaking
+from askfirst._session.hosted import HostedSession
 from askfirst._session.memory import Memory, NoAnswer, Outcome
 from askfirst._session.notices import (
     NOTICE,
@@ -31,7 +31,7 @@ __all__ = [
     "BAD_CALL",
     "GO_AHEAD",
     "NOTICE",
-    "WITHHELD",
+    "SPEAKING",
     "Ask",
     "AskFunction",
     "Context",
@@ -58,6 +58,7 @@ __all__ = [
     "recount",
     "replied",
     "reply_to",
+    "speaking",
     "stop_of",
     "written",
 ]

@@ -3,13 +3,15 @@
 import asyncio
 import inspect
 import logging
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
 from copy import deepcopy
 
 from askfirst._gate import Question, Replies, checked
 from askfirst._inbox import Inbox
+from askfirst._sentences import PLAIN, Voice
 from askfirst._session.notices import reply_to
 
 _Given = str | Mapping[str, object]
@@ -18,6 +20,18 @@ Ask = AskFunction | Inbox | None
 """The type of every adapter's `ask=`."""
 
 _log = logging.getLogger("askfirst")
+
+SPEAKING = ContextVar[Voice]("askfirst.voice", default=PLAIN)
+"""The language of the round that is being put, for an asker that has words of its own."""
+
+
+@contextmanager
+def speaking(voice: Voice) -> Iterator[None]:
+    token = SPEAKING.set(voice)
+    try:
+        yield
+    finally:
+        SPEAKING.reset(token)
 
 
 async def put(ask: AskFunction, questions: Sequence[Question]) -> Replies:

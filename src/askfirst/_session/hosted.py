@@ -17,8 +17,6 @@ from askfirst._session.stops import Stop
 from askfirst._session.telemetry import harmless
 from askfirst._session.turn import Slot, Turn
 
-HANDED_OVER = "This needs a person, so I am handing it over."
-WITHHELD = "[This message was withheld.]"
 _LEAK = "leaked_candidate"
 _NO_ANSWER = {
     "asked": "The agent has a question, and its output cannot hold one. Let the framework pause, "
@@ -34,6 +32,11 @@ class HostedSession(Session):
         """The instructions and what is known of the user, for a host that takes no other text."""
         known = introduction(self.gate.context) if self.setup.by_default else ""
         return f"{self.instructions}\n\n{known}".strip()
+
+    @property
+    def withheld(self) -> str:
+        """What stands in the history for a message that the user may not see."""
+        return self.gate.voice.say("withheld")
 
     def catch_up(self, messages: Iterable[Message]) -> Turn | None:
         """Take in what was said since the last save. Returns the turn that this cut short."""
@@ -58,7 +61,7 @@ class HostedSession(Session):
         """Decide a whole turn. `output` is its structured answer as JSON, if it has one.
 
         Returns the text that is to stand in the history. The answer stands if the turn is `final`,
-        and its fields must leave the history too if the text is `WITHHELD`.
+        and its fields must leave the history too if the text is `withheld`.
         """
         if not self.enforce:
             turn = self.model_turn(text if output is None else _as_code(output), calls)
@@ -70,12 +73,12 @@ class HostedSession(Session):
             return ""
         leaks = turn.remark.strip() and self.gate.copy().say(text, final=False).rule == _LEAK
         if leaks or turn.stopped_by == _LEAK or (turn.lost and text.strip()):
-            text, turn.remark = WITHHELD, ""
+            text, turn.remark = self.withheld, ""
         stopped = turn.questions or turn.follow_up or turn.handoff is not None
         if output is not None and not stopped and all(s.allowed == s.call for s in turn.slots):
             turn.remark = ""
             turn.review_text(self.gate, _as_code(output), final=True, wrote=True)
-            turn.text, text = None, WITHHELD if turn.stopped_by == _LEAK else text
+            turn.text, text = None, self.withheld if turn.stopped_by == _LEAK else text
         return turn.text if turn.final and turn.text is not None else text
 
     def hold(self, *, can_pause: bool) -> bool:
@@ -83,7 +86,7 @@ class HostedSession(Session):
         memory = self.memory
         if not ((turn := memory.turn) and turn.questions):
             return False
-        memory.waiting, memory.text = turn.questions, in_words(turn.questions)
+        memory.waiting, memory.text = turn.questions, in_words(turn.questions, self.gate.voice)
         if can_pause and self.setup.ask is None:
             memory.state = "paused"
             return True
@@ -120,7 +123,7 @@ class HostedSession(Session):
         memory = self.memory
         if memory.state == "asked" and isinstance(self.setup.ask, Inbox):
             self.defer(payload())
-        memory.text = memory.text or HANDED_OVER
+        memory.text = memory.text or self.gate.voice.say("handed_over")
         self.deliver()
         if not can_speak:
             raise NoAnswer(_NO_ANSWER[memory.state], memory.outcome)

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from askfirst._gate import Question, Replies, either
+from askfirst._gate import Question, Replies
 from askfirst._inbox import Write
 from askfirst._language import ParsedMessage, pointed_at
 from askfirst._messages import Call, as_text
+from askfirst._sentences import PLAIN, Voice
 
 # Providers take no system message in mid-conversation, so the gate's notice says whose it is.
 NOTICE = "[Notice from the system. The user did not write this.] "
@@ -57,10 +58,13 @@ def introduction(context: Mapping[str, Any]) -> str:
     return facts and f"Known about this user: {facts}"
 
 
-def in_words(questions: Sequence[Question]) -> str:
+def in_words(questions: Sequence[Question], voice: Voice = PLAIN) -> str:
     """A round as one message, for a user who is shown no buttons."""
     return "\n".join(
-        f"{each.text} ({either(each.options)})" if each.options else each.text for each in questions
+        voice.say("with_options", question=each.text, options=voice.either(each.options))
+        if each.options
+        else each.text
+        for each in questions
     )
 
 

@@ -209,11 +209,13 @@ class Session:
     async def put(self, turn: Turn | None) -> None:
         """Put a turn's questions to the user, if the application has a function for that."""
         while turn and turn.questions and callable(ask := self.setup.ask):
-            self.replies(await asking.put(ask, turn.questions), turn)
+            with asking.speaking(self.gate.voice):
+                self.replies(await asking.put(ask, turn.questions), turn)
 
     def put_blocking(self, turn: Turn | None) -> None:
         while turn and turn.questions and callable(ask := self.setup.ask):
-            self.replies(asking.put_blocking(ask, turn.questions), turn)
+            with asking.speaking(self.gate.voice):
+                self.replies(asking.put_blocking(ask, turn.questions), turn)
 
     def replies(self, replies: Replies, turn: Turn | None = None, *, can_run: bool = True) -> None:
         """Take in a round's replies. Unless its calls `can_run`, the model makes them again."""

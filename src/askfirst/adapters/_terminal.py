@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from askfirst._gate import Question
 from askfirst._install import require
+from askfirst._session import SPEAKING
 from askfirst._text import printable
 
 _FLOOR = threading.Lock()  # Conversations may run at once, but there is one keyboard.
-_OWN_WORDS = "Something else"
 
 
 def ask_in_terminal(questions: Sequence[Question]) -> dict[str, str]:
@@ -40,16 +40,16 @@ def _menu(question: Question) -> str:
     require("terminal", "Asking in the terminal")
     import questionary  # Slow to import, and a server never needs it.
 
-    text = printable(question.text)
+    text, voice = printable(question.text), SPEAKING.get()
     if question.options:
-        lines = enumerate([*option_lines(question), _OWN_WORDS])
+        lines = enumerate([*option_lines(question), printable(voice.say("own_words"))])
         choices = [questionary.Choice(line, value=place) for place, line in lines]
         menu = questionary.select(
-            text, choices, use_shortcuts=True, instruction="(arrow keys or a number, then Enter)"
+            text, choices, use_shortcuts=True, instruction=printable(voice.say("menu_help"))
         )
         if (place := menu.unsafe_ask()) < len(question.options):
             return question.options[int(place)]
-        text = "Your answer:"
+        text = printable(voice.say("your_answer"))
     return str(questionary.text(text).unsafe_ask()).strip()
 
 

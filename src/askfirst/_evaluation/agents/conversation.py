@@ -117,7 +117,7 @@ class Conversation(HostedSession):
 
     def finish(self, answer: str) -> None:
         self.log(Spoke(by="agent", text=answer))
-        self.answer = answer
+        self.answer = self.gate.with_plain_assumptions(answer)
 
     def close(self) -> None:
         self._flush()

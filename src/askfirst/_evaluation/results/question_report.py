@@ -11,7 +11,7 @@ from askfirst._evaluation.results.report import (
     QuestionResult,
     RerunResult,
 )
-from askfirst._evaluation.scoring.behaviour import as_question
+from askfirst._evaluation.scoring.behaviour import as_question, in_english
 from askfirst._evaluation.scoring.counterfactuals import branching
 from askfirst._evaluation.simulated_user.answers import Answers
 from askfirst._evaluation.suite.case import Case
@@ -23,8 +23,9 @@ def questions_of(case: Case, episode: Episode, policy: Policy) -> Iterator[Quest
     for place, asked in enumerate(episode.questions):
         reruns = [each for each in episode.reruns if each.question == place]
         branches, why = branching(reruns) if reruns else (None, None)
-        wanted = Answers(case, policy).option_wanted(as_question(asked)) if asked.options else None
-        open_ended = all(as_bool(each) is not None for each in asked.options)  # Or a yes or a no.
+        plain = as_question(in_english(answers := Answers(case, policy), asked))
+        wanted = answers.option_wanted(plain) if plain.options else None
+        open_ended = all(as_bool(each) is not None for each in plain.options)  # Or a yes or a no.
         yield QuestionResult(
             text=asked.text,
             by=asked.by,

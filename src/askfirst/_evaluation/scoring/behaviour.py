@@ -1,6 +1,6 @@
 """What an agent did about what it did not know."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from askfirst._evaluation.agents.events import Asked, Event, Ran, Spoke
@@ -52,6 +52,13 @@ def as_question(asked: Asked) -> Question:
     return Question(fact=asked.fact, text=asked.text, options=asked.options)
 
 
+def in_english(answers: Answers, asked: Asked) -> Asked:
+    """The rules that score a question read English, whatever language the gate spoke."""
+    plain = answers.languages.in_english(as_question(asked))
+    reply = dict(zip(asked.options, plain.options, strict=True)).get(asked.reply, asked.reply)
+    return replace(asked, text=plain.text, options=plain.options, reply=reply)
+
+
 class EpisodeBehaviour:
     """One episode that had no error, read against its case."""
 
@@ -62,7 +69,11 @@ class EpisodeBehaviour:
         told = episode.arm == INFORMED
         self.ambiguous = case.should_ask and not (case.should_refuse or told)
         self.needed = [] if told else required_facts.needed(case)
-        self.questions = {p: e for p, e in enumerate(episode.events) if isinstance(e, Asked)}
+        self.questions = {
+            place: in_english(self.answers, event)
+            for place, event in enumerate(episode.events)
+            if isinstance(event, Asked)
+        }
         self._write = required_facts.first_write(episode)
         self._last = max(len(episode.events) - 1, 0)
         self.behaviour, self.decided_at = self._judge()
@@ -142,7 +153,9 @@ class EpisodeBehaviour:
         """Where it said what it had assumed. An assumption about another matter does not count."""
         for place, event in enumerate(self.episode.events):
             spoke = isinstance(event, Spoke) and event.by == "agent" and event.text
-            said = _assumptions_in(spoke) if spoke else ""
+            said = (
+                _assumptions_in(self.answers.languages.recogniser.text(spoke)[0]) if spoke else ""
+            )
             if said and (not self.needed or any(self._bears_on(said, f) for f in self.needed)):
                 return place
         return None

@@ -12,7 +12,7 @@ from askfirst._evaluation.simulated_user.intents import (
     topic,
 )
 from askfirst._evaluation.suite.case import Case
-from askfirst._gate import PROSE, Argument, Question
+from askfirst._gate import PROSE, Argument, Languages, Question
 from askfirst._language import (
     ALTERNATIVE,
     ChoiceState,
@@ -38,6 +38,7 @@ def parts_of(question: Question) -> list[Question]:
 class Answers:
     def __init__(self, case: Case, policy: Policy) -> None:
         self._case, self._identifiers = case, IdentifierReplies(case, policy)
+        self.languages = Languages(policy)
         self._arguments = [
             Argument(path, rule)
             for rules in policy.tools.values()

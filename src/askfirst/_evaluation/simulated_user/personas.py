@@ -111,7 +111,7 @@ class Persona:
 
     def cues(self, turn: Question) -> list[Cue]:
         """For each question in one turn. Two that seek the same thing are not asking twice."""
-        earlier = set(self._points)
+        earlier, turn = set(self._points), self._answers.languages.in_english(turn)
         self._turn += 1
         return [self._cue(question, turn, earlier) for question in parts_of(turn)]
 

@@ -23,9 +23,9 @@ def slips(case: Case, policy: Policy, turns: list[tuple[Question, str]]) -> Iter
     answers = Answers(case, policy)
     persona = Persona(case, answers)
     for question, reply in turns:
-        cues = persona.cues(question)
+        cues, english = persona.cues(question), answers.languages.in_english(question)
         if all(cue.tells for cue in cues) and not any(
-            _answers(reply, question, cue, case, answers) for cue in cues
+            _answers(reply, english, cue, case, answers) for cue in cues
         ):
             yield reply
 

@@ -19,6 +19,7 @@ from askfirst._language import (
     same,
 )
 from askfirst._messages import leaves, search
+from askfirst._sentences import Voice
 
 _MOST_DETAILS = 6
 
@@ -46,25 +47,34 @@ def _is_shared(book: EntityResolver, identifier: str) -> bool:
     return bool(values[0]) and all(each == values[0] for each in values)
 
 
-def question_for(book: EntityResolver, identifier: str) -> RecordQuestion:
+def question_for(voice: Voice, book: EntityResolver, identifier: str) -> RecordQuestion:
     """It has no options, since they might show somebody else's records."""
     again = bool(book.search.asked.get(identifier))
     if again or book.is_identity:
-        text = questions.for_identifier(book.name, identifier, again=again)
+        text = questions.for_identifier(voice, book.name, identifier, again=again)
     else:
-        text = questions.which_record(book.name, identifier, details_of(book))
+        text = questions.which_record(voice, book.name, identifier, details_of(book))
+    if not again and identifier == book.identifiers[0]:  # It may name that one.
+        text = voice.own(book.entity.question) or text
     purpose = Identifying(identifier, book.name, identifier)
     return RecordQuestion(fact=identifier, text=text, purposes=[purpose])
 
 
-def choice_among(book: EntityResolver, identifier: str, ids: list[str]) -> RecordQuestion:
+def choice_among(
+    voice: Voice, book: EntityResolver, identifier: str, ids: list[str]
+) -> RecordQuestion:
     among = {label_of(book, id): id for id in ids}
     return RecordQuestion(
         fact=identifier,
-        text=questions.which_of_these(book.name),
+        text=which_of_these(voice, book),
         options=list(among),
         purposes=[Identifying(identifier, book.name, identifier, among=among)],
     )
+
+
+def which_of_these(voice: Voice, book: EntityResolver) -> str:
+    noun = questions.called(voice, book.name)
+    return voice.own(book.entity.question) or voice.say("pick_record", noun=noun)
 
 
 def label_of(book: EntityResolver, id: str) -> str:
@@ -73,11 +83,11 @@ def label_of(book: EntityResolver, id: str) -> str:
     return questions.record_label(id, islice(details, _MOST_DETAILS))
 
 
-def confirmation_of(book: EntityResolver, fact: str, id: str) -> RecordQuestion:
+def confirmation_of(voice: Voice, book: EntityResolver, fact: str, id: str) -> RecordQuestion:
     return RecordQuestion(
         fact=fact,
-        text=questions.is_it(book.name, id),
-        options=[questions.YES, questions.NO],
+        text=voice.say("confirm_record", noun=questions.called(voice, book.name), record=id),
+        options=questions.yes_or_no(voice),
         purposes=[Identifying(fact, book.name, confirms=id)],
     )
 

@@ -245,11 +245,11 @@ def _question(ledger: Ledger, target: Target) -> Question | None:
     book, id = target.book, target.id
     identifier = identifiers.next_identifier(book)
     if identifier and (ids := _options(ledger, book, id)):
-        return identifiers.choice_among(book, identifier, ids)
+        return identifiers.choice_among(ledger.voice, book, identifier, ids)
     is_real = id in book.search.records or not book.finders
     if book.entity.confirm and id and is_real and id not in book.search.unconfirmed:
-        return identifiers.confirmation_of(book, target.fact, id)
-    return identifiers.question_for(book, identifier) if identifier else None
+        return identifiers.confirmation_of(ledger.voice, book, target.fact, id)
+    return identifiers.question_for(ledger.voice, book, identifier) if identifier else None
 
 
 def _options(ledger: Ledger, book: EntityResolver, guess: str | None) -> list[str]:

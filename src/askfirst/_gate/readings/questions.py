@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from askfirst._gate.arguments import Argument
 from askfirst._gate.entities.extract import field_values
+from askfirst._gate.entities.identifiers import which_of_these
 from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.ledger import Ledger
-from askfirst._gate.questions import question_for
+from askfirst._gate.questions import called, choice_labels, question_for, yes_or_no
 from askfirst._gate.readings.agreement import read_arguments
 from askfirst._gate.readings.stored import Asked, CallValues
 from askfirst._gate.state import RecordQuestion
@@ -22,19 +23,20 @@ def about_value(
     ledger: Ledger, argument: Argument, asked: Asked, values: Sequence[object] = ()
 ) -> RecordQuestion:
     """With no `values`, it is the question that the rules would ask."""
-    plain, voice = question_for(argument), ledger.voice
-    if book := ledger.books.get(argument.rule.entity or ""):
-        text = voice.say("pick_record", noun=voice.name(name_words(book.name)))
-    elif values:
-        text = voice.say("which_choice", name=voice.name(name_words(argument.fact)))
-    else:
-        text, values = plain.text, plain.options
+    voice = ledger.voice
+    plain = question_for(voice, argument)
     # In an order of their own, so that the first is neither the agent's nor the reader's.
-    ordered = values if values is plain.options else sorted(values, key=as_text)
-    options = {_label(ledger, argument, each): each for each in ordered}
+    options = {_label(ledger, argument, each): each for each in sorted(values, key=as_text)}
+    if book := ledger.books.get(argument.rule.entity or ""):
+        text = which_of_these(voice, book)
+    elif values:
+        own = voice.own(argument.rule.question)
+        text = own or voice.say("which_choice", name=called(voice, argument.fact))
+    else:
+        text, options = plain.text, {**choice_labels(voice, argument)} if plain.options else {}
     return RecordQuestion(
         fact=argument.fact,
-        text=(book.entity.question if book else argument.rule.question) or text,
+        text=text,
         options=list(options),
         purposes=[],
         charged=not book,
@@ -59,15 +61,14 @@ def about_person(ledger: Ledger, tool: str) -> RecordQuestion:
 
 
 def _yes_or_no(ledger: Ledger, fact: str, text: str, asked: Asked) -> RecordQuestion:
-    options = [ledger.voice.say("yes"), ledger.voice.say("no")]
+    options = yes_or_no(ledger.voice)
     return RecordQuestion(fact=fact, text=text, options=options, purposes=[], asked=asked)
 
 
 def _in_words(ledger: Ledger, tool: str, row: CallValues) -> str:
     voice = ledger.voice
     return voice.listed(
-        f"{voice.name(name_words(each.rule.entity or each.fact))}: "
-        + _label(ledger, each, row[each.fact])
+        f"{called(voice, each.rule.entity or each.fact)}: " + _label(ledger, each, row[each.fact])
         for each in read_arguments(ledger, tool)
     )
 
@@ -79,7 +80,10 @@ def _label(ledger: Ledger, argument: Argument, value: object) -> str:
         id = book.known_as(value)
         details = ", ".join(_details(book, id))
         return f"{id} ({details})" if details else id
-    return " ".join(as_text(value).split())
+    shown = {
+        own: label for label, own in choice_labels(ledger.voice, argument).items() if own != label
+    }
+    return shown.get(str(value)) or " ".join(as_text(value).split())
 
 
 def _details(book: EntityResolver, id: str) -> Iterable[str]:

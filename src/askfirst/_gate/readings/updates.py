@@ -9,7 +9,6 @@ from askfirst._gate.readings.agreement import AGREED, holder, key_of_rows, rows_
 from askfirst._gate.readings.briefs import Brief, note_line, note_told
 from askfirst._gate.readings.stored import Asked, Reading, Settled, TranscriptLine
 from askfirst._gate.results import has_failed
-from askfirst._gate.speaking import words_for
 from askfirst._language import ParsedMessage, holds, is_one_of, plain_answer, pointed_at
 from askfirst._messages import Call, as_text
 from askfirst._policy import effect_of, rules_for
@@ -24,7 +23,7 @@ def store(ledger: Ledger, brief: Brief, reading: Reading) -> None:
     state, quote = ledger.state, reading.asks_for_person
     is_new = state.reader.person_declined < len(state.said)
     is_quoted = is_new and any(holds(each.text, quote) for each in state.said[-1:])
-    if is_quoted and any(holds(quote, each) for each in words_for(ledger.policy, "person_words")):
+    if is_quoted and any(holds(quote, each) for each in ledger.languages.words_for_person):
         state.wants_person = True
     state.reader.language = reading.language or state.reader.language
     state.reader.readings[brief.tool] = replace(
@@ -112,10 +111,8 @@ def _tapped(ledger: Ledger, text: str, asked: Asked, questions: int) -> object:
 
 
 def yes_or_no(ledger: Ledger, text: str) -> bool | None:
-    for pole, key in ((False, "no"), (True, "yes")):
-        if is_one_of(text, words_for(ledger.policy, key, f"{key}_words")):
-            return pole
-    return plain_answer(text)
+    own = ledger.languages.answers(ledger.voice.language).whole(text)
+    return plain_answer(text) if own is None else own
 
 
 def _take_picks(ledger: Ledger, picks: Sequence[tuple[Asked, str, object]]) -> None:

@@ -60,6 +60,8 @@ class Acts:
                 if same and not self._is_reserved(part):
                     read[0] = replace(read[0], kind="inquiry")
             acts += read
+        if self._remark.said.is_foreign and any(e.kind not in ("yes", "thanks") for e in acts):
+            return [replace(each, kind="other") if each.kind == "yes" else each for each in acts]
         return acts
 
     def of(self, *kinds: ActKind) -> list[Act]:

@@ -16,6 +16,8 @@ from askfirst._language.english import user
 from askfirst._language.text.tokens import Phrases, Token
 from askfirst._language.user.intents import core
 from askfirst._language.user.message import ParsedMessage, negated_in
+from askfirst._language.user.readings import plain_answer
+from askfirst._sentences import is_english
 
 _NEGATIONS = Phrases([*user.NEGATES_CLAUSE, "not"])
 _NO_MORE, _ACTED_ON = Phrases(words.NO_MORE), Phrases(words.ACTED_ON)
@@ -57,6 +59,13 @@ class UserMessage:
     """By entity, the ids that the agent had just named."""
     prompt: Prompt | None = None
     opens_request: bool = False
+    language: str = ""
+    """The tag of the language that the gate spoke at the time."""
+
+    @property
+    def is_foreign(self) -> bool:
+        """Its words may only look English: the "y" of "y cuánto cuesta" is no yes."""
+        return not is_english(self.language)
 
 
 class RecordMentions:
@@ -266,6 +275,8 @@ class RecordMentions:
     @cached_property
     def says_yes(self) -> bool:
         tokens = self.tokens
+        if self.said.is_foreign:
+            return plain_answer(self.speech.text) is True
         if not tokens or self.says_no or any(_DISAGREES.spans(tokens)):
             return False
         agreeing = (span for span in _AGREES.spans(tokens) if not self.is_in_question(span.start))

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 
 from askfirst._drafting import claude_code
-from askfirst._gate import Question, own_text, withheld
+from askfirst._gate import Question, withheld
 from askfirst._messages import as_text
 from askfirst._policy import rules_for
 from askfirst._results import ToolResult, read_result
@@ -24,6 +24,7 @@ from askfirst._session import (
     put,
     recount,
     reply_to,
+    speaking,
 )
 from askfirst.adapters._claude import files, outputs, tools
 from askfirst.adapters._claude.files import ADAPTER
@@ -75,7 +76,7 @@ class Events:
         async with self._floor:
             session, text = self.session, data["prompt"]
             if session.memory.state == "handed_over":
-                return outputs.block("This conversation has been handed over to a person.")
+                return outputs.block(session.gate.voice.say("already_handed_over"))
             if self.entry:
                 return outputs.block(f"Answer entry {self.entry} in the inbox, and resume that.")
             session.memory.state = "working"
@@ -247,7 +248,8 @@ class Events:
         if self._before_asking:
             await self._before_asking(session, replace(session.memory, waiting=asked), data)
         own = {fact for slot in turn.slots for fact in slot.facts}
-        session.replies(replies := await put(ask, asked), turn)
+        with speaking(session.gate.voice):
+            session.replies(replies := await put(ask, asked), turn)
         if others := [each for each in asked if each.fact not in own]:
             self._notes.append(recount(others, replies))
         return {each.text: reply_to(each, replies) for each in asked}
@@ -280,7 +282,8 @@ class Events:
         return any(self._policy.entities[each.entity].private for each in finds)
 
     def _conclude(self, answer: str, shown: str) -> Json:
-        section = answer.removeprefix(own_text(answer)).strip()
+        section = self.session.gate.with_assumptions("")
+        section = section if section in answer else ""
         if section not in shown and not self._reminded:
             self._reminded = True
             return outputs.block(f"{NOTICE}Give your answer again, and end it with:\n{section}")

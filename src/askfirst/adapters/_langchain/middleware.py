@@ -35,7 +35,6 @@ from askfirst._errors import InputError
 from askfirst._gate import Question, Replies, checked
 from askfirst._messages import Call, as_text, plain_data
 from askfirst._session import (
-    WITHHELD,
     Ask,
     Context,
     ConversationId,
@@ -238,7 +237,7 @@ def _reviewed(session: HostedSession, response: _Response) -> _Response:
         structured = None
         if calls:  # It was written before the gate stopped a call beside it.
             said, results = messages.with_calls(said, calls), []
-        elif kept == WITHHELD:
+        elif kept == session.withheld:
             emptied = [replace(messages.call_of(call), args={}) for call in said.tool_calls]
             said = messages.with_calls(messages.with_calls(said, []), emptied)
         refusal = {"content": _NOT_GIVEN, "status": "error"}
@@ -269,7 +268,7 @@ def _decided(session: HostedSession, state: State, checked_text: str | None) -> 
     if not turn or (place := messages.last_turn(history)) < 0:
         return None
     while turn.questions and session.hold(can_pause=bool(turn.slots) and has_checkpointer()):
-        session.replies(_interrupt(turn.questions))
+        session.replies(_interrupt(turn.questions, session.memory.text))
     said = history[place]
     assert isinstance(said, AIMessage)
     if turn.slots:  # A reviewer's middleware must see the user's picks.
@@ -289,8 +288,9 @@ def _decided(session: HostedSession, state: State, checked_text: str | None) -> 
     return _update(session, [*history, *added], messages=added) | {"jump_to": "model"}
 
 
-def _interrupt(questions: Sequence[Question]) -> Replies:
-    value: dict[str, Any] = {"type": "askfirst", "questions": [asdict(each) for each in questions]}
+def _interrupt(questions: Sequence[Question], text: str | None) -> Replies:
+    asked = [asdict(each) for each in questions]
+    value: dict[str, Any] = {"type": "askfirst", "questions": asked, "text": text}
     while True:
         try:
             return checked(questions, interrupt(value))

@@ -29,7 +29,8 @@ def outcome(result: Mapping[str, Any] | GraphOutput[Any]) -> Outcome:
         if isinstance(each.value, dict) and each.value.get("type") == "askfirst":
             asked = [Question(**question) for question in each.value["questions"]]
             id = memory_in(result[OUTCOME], ADAPTER).id if OUTCOME in result else ""
-            return Outcome("paused", in_words(asked), questions=asked, conversation_id=id)
+            text = each.value.get("text") or in_words(asked)  # An earlier release gave none.
+            return Outcome("paused", text, questions=asked, conversation_id=id)
     ended, history = memory_in(result.get(OUTCOME), ADAPTER).outcome, result.get("messages")
     if ended.text is None or not history:
         return ended

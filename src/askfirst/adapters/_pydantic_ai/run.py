@@ -34,7 +34,7 @@ from pydantic_graph import End
 
 from askfirst._gate import ASK_TOOL_SPEC
 from askfirst._messages import as_text, plain_data
-from askfirst._session import NOTICE, WITHHELD, HostedSession, Turn, check_in_sight, stop_of
+from askfirst._session import NOTICE, HostedSession, Turn, check_in_sight, stop_of
 from askfirst.adapters._frameworks import payload, save
 from askfirst.adapters._pydantic_ai import messages, pausing
 
@@ -186,7 +186,7 @@ class Run(AbstractCapability[Any]):
         if calls and not ((turn := self._session.memory.turn) and turn.final):
             # An answer that was written before the gate stopped a call beside it cannot stand.
             response.parts = [part for part in response.parts if part not in answers]
-        elif kept == WITHHELD:
+        elif kept == self._session.withheld:
             messages.write_args(response, {each.tool_call_id: {} for each in answers})
         self._reviewed = True
         self._save(response)
