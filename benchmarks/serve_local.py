@@ -70,7 +70,8 @@ class Handler(BaseHTTPRequestHandler):
         messages = [read_message(each) for each in request["messages"]]
         for message in messages[server.shown :]:
             show(message)
-        tools = [ToolSpec(**each["function"]) for each in request.get("tools", ())]
+        functions = [each["function"] for each in request.get("tools", ())]
+        tools = [ToolSpec(f["name"], f.get("description", ""), f["parameters"]) for f in functions]
         reply = server.runner.run(server.model.complete(messages, tools)).message
         show(reply)
         server.shown = len(messages) + 1

@@ -163,6 +163,16 @@ def test_a_handoff_tool_runs_and_the_conversation_stays_handed_over(loop, server
     assert (chat.state, chat.text) == ("handed_over", None)
 
 
+def test_a_conversation_that_is_handed_back_runs_tools_again(loop, server):
+    server.script = by_turn("I can sort this out.", turn(VOUCHER), "Done.")
+    chat = loop.work(loop.start("Get me a human."))
+    chat.hand_back()
+    chat = type(chat).restore(chat._session.policy, chat.save())
+    chat.hear("Take it back as a voucher.")
+    loop.work(chat)
+    assert (chat.state, chat.handoff, loop.ran[-1]) == ("answered", None, VOUCHER)
+
+
 def test_calls_that_cannot_run_get_results_and_raise_no_question(loop, server):
     server.script = by_turn(turn(("refnd", {}), RESTOCK), Say(calls=[REFUND], cut_off=True), "Oh.")
     loop.work(loop.start("Take it back.", ask=replying()))

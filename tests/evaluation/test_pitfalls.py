@@ -116,6 +116,11 @@ def test_a_crash_names_its_line_in_the_agent(project):
     assert episode.reason == "IndexError: list index out of range (agent.py, line 4)"
 
 
+def test_a_run_of_nothing_but_errors_does_not_blame_a_tools_spelling(project):
+    report = project.evaluate(agent("raise OSError"), [clear(expect={"call": "tally"})])
+    assert not any("spelling" in each for each in report.warnings)
+
+
 def test_an_expected_call_that_no_episode_made_earns_a_warning(project):
     report = project.evaluate(ASKS, [clear(expect={"call": "tally"})])
     assert any("no episode made" in each and "tally" in each for each in report.warnings)

@@ -42,6 +42,17 @@ def test_namesakes_stay_private_and_each_request_extends_the_last(kind, stream, 
     assert (last.count("I will find."), last.count("I will refund.")) == (2, 2)
 
 
+def test_a_header_hands_a_conversation_back(kind, url, upstream):
+    upstream.script = in_turn("I can do it.", Say(calls=[("notify", {"text": "Hi"})]), "Sent.")
+    agent = kind(url, TOOLS)
+    agent.say("Let me speak to a real person.")
+    agent.say("Hello?")
+    assert (agent.outcome["state"], len(upstream.requests)) == ("handed_over", 1)
+    agent.headers["X-Askfirst-Hand-Back"] = "true"
+    assert agent.say("Send them a greeting.") == "Sent."
+    assert agent.ran == [("notify", {"text": "Hi"})]
+
+
 def test_a_denied_call_is_left_out_and_the_model_still_sees_its_whole_turn(kind, url, upstream):
     both = Say("Refunding you.", [("find", {"query": "x"}), ("refund", "{broken")])
     upstream.script = in_turn(both, "Nothing was found.")

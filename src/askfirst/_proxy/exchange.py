@@ -59,6 +59,8 @@ class Exchange:
                 continue
             if entry.role == "assistant":
                 session.end_turn()
+            elif self.request.caller.hands_back and entry is self.request.history.entries[-1]:
+                session.hand_back()
             session.catch_up([Message(entry.role, entry.text, tuple(entry.calls))])
 
     def upstream_body(self, hidden: Sequence[Json] = ()) -> Json:

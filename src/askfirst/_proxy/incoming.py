@@ -11,6 +11,7 @@ from askfirst._proxy.history import History, digest
 from askfirst.adapters._wire import Json
 
 CONVERSATION, CONTEXT = "x-askfirst-conversation", "x-askfirst-context"
+HAND_BACK = "x-askfirst-hand-back"
 _CREDENTIALS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
 _ACCOUNT = ("openai-organization", "openai-project")
 
@@ -21,6 +22,7 @@ class Caller:
     """A digest of the client's key, beyond which nothing is shared."""
     conversation: str
     context: Json
+    hands_back: bool = False
 
     @classmethod
     def of(cls, headers: Mapping[str, str], query: str) -> "Caller":
@@ -30,7 +32,8 @@ class Caller:
             context = {**json.loads(headers.get(CONTEXT, "{}").encode("latin-1"))}
         keys = [headers.get(name) for name in (*_CREDENTIALS, *_ACCOUNT)]
         in_query = [each for each in query.split("&") if "key" in each.partition("=")[0]]
-        return cls(digest(keys, in_query), headers.get(CONVERSATION, ""), context)
+        hands_back = headers.get(HAND_BACK, "").lower() == "true"
+        return cls(digest(keys, in_query), headers.get(CONVERSATION, ""), context, hands_back)
 
 
 class Incoming:

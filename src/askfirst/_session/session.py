@@ -327,6 +327,14 @@ class Session:
         summary = f"{reason}\n{self.gate.summary()}" if summary is None else summary
         memory.state, memory.text, memory.handoff = "handed_over", None, memory.handoff or summary
 
+    def hand_back(self) -> None:
+        """Let the agent have the user's next message, if the conversation was handed over."""
+        memory = self.memory
+        if memory.handoff is None:
+            return
+        self.gate.hand_back()
+        memory.state, memory.handoff, memory.transferred = "answered", None, False
+
     def transfer(self) -> Slot | None:
         """Once a conversation is handed over, open a turn with the call to its `handoff` tool."""
         memory = self.memory

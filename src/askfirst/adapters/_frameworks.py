@@ -50,6 +50,7 @@ class Resumed(NamedTuple):
 
 
 _measurement: ContextVar[Measurement | None] = ContextVar("askfirst_measurement", default=None)
+_handing_back: ContextVar[bool] = ContextVar("askfirst_handing_back", default=False)
 _histories: WeakKeyDictionary[Measured, list[Any]] = WeakKeyDictionary()
 
 
@@ -77,6 +78,8 @@ class Conversations:
         with nullcontext() if self.setup.enforce else harmless("Opening a conversation"):
             session = self._open(packed, source)
             session.memory.own_id = self.setup.id_in(source) or session.memory.own_id
+            if source is not None and _handing_back.get():
+                session.hand_back()
             return session
         return HostedSession(self.setup, gate=RecordedGate(self.setup.policy))
 
@@ -123,6 +126,16 @@ class Conversations:
                 "`with` block that resumes that entry, so that no write runs twice."
             )
         return self._resumes[id]
+
+
+@contextmanager
+def hand_back() -> Iterator[None]:
+    """A framework's run that starts in this block takes its conversation back from a person."""
+    token = _handing_back.set(True)
+    try:
+        yield
+    finally:
+        _handing_back.reset(token)
 
 
 @contextmanager

@@ -133,6 +133,11 @@ class Loop(ABC):
             slot.result = plain_data(result)
         self._move_on()
 
+    def hand_back(self) -> None:
+        """After a hand-off, let the agent have the user's next message."""
+        self._check_between_turns()
+        self._session.hand_back()
+
     def save(self) -> str:
         """The conversation as versioned JSON, for its user's next message. It is private data."""
         self._check_between_turns()

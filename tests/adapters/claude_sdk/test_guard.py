@@ -212,6 +212,15 @@ def test_a_handoff_tool_gives_the_summary_beside_the_last_words(claude):
     assert "real person" in outcome.handoff
 
 
+def test_a_session_that_is_handed_back_takes_prompts_again_in_any_process(claude):
+    claude.play(call("mcp__shop__transfer"), "A colleague will take over.", "Welcome back.")
+    (first := Shop()).say("Let me speak to a real person.")
+    id, later = first.result.session_id, Shop()
+    later.options.hand_back(id)
+    outcome = later.say("Are you there?", resume=id)
+    assert (outcome.state, outcome.text, outcome.handoff) == ("answered", "Welcome back.", None)
+
+
 def test_a_file_is_edited_or_replaced_only_once_it_is_read(claude):
     cell = {"cell_type": "code", "id": "c", "source": "one", "metadata": {}, "outputs": []}
     Path("n.ipynb").write_text(json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4}))

@@ -23,7 +23,7 @@ from frameworks.shop import (
 from model_server import Say
 
 from askfirst import InputError
-from askfirst.adapters import NoAnswer, ask_in_terminal
+from askfirst.adapters import NoAnswer, ask_in_terminal, hand_back
 
 MODES = pytest.mark.parametrize("mode", ["async", "sync", "stream"])
 CHECKED = {**POLICY, "before_answer": [{"tool": "check"}]}
@@ -222,6 +222,21 @@ def test_a_conversation_that_was_handed_over_runs_nothing_more(make, mode):
     again = app.say("Export it wide.", app.say("Let me speak to a real person."))
     assert (again.outcome.state, app.ran) == ("handed_over", [])
     assert again.output == "This needs a person, so I am handing it over."
+
+
+@MODES
+def test_a_conversation_that_is_handed_back_goes_on_until_the_next_hand_off(make, mode):
+    def model(body):
+        return WIDE if body["messages"][-1]["role"] == "user" else "Done."
+
+    app = make(model, mode=mode)
+    over = app.say("Let me speak to a real person.")
+    with hand_back():
+        back = app.say("Export it wide.", over)
+    assert (back.outcome.state, back.outcome.handoff, len(app.ran)) == ("answered", None, 1)
+    assert app.say("Export it wide again.", back).outcome.state == "answered"
+    with hand_back():
+        assert app.say("Get me a human.", over).outcome.state == "handed_over"
 
 
 def test_a_hand_off_tool_gives_the_summary_beside_the_models_last_words(make):

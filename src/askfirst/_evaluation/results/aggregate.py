@@ -17,7 +17,7 @@ class Totals:
     """None depends on the order of the episodes, which differs between databases."""
 
     def __init__(self) -> None:
-        self.episodes = self.unanswered = self.reruns = self.saved_calls = 0
+        self.episodes = self.errors = self.unanswered = self.reruns = self.saved_calls = 0
         self.usage, self.rerun_usage = Usage(), Usage()
         self.reader_usage, self.unread = Usage(), list[str]()
         self.wrote = False
@@ -27,6 +27,7 @@ class Totals:
 
     def add(self, case: Case, episode: Episode) -> None:
         self.episodes += 1
+        self.errors += episode.ending == "error"
         self.unanswered += unanswered(case, episode)
         _add(self.usage, episode.usage)
         _add(self.reader_usage, episode.reader_usage)

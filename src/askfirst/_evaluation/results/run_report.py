@@ -158,7 +158,11 @@ def _cautions(run: StoredRun, totals: Totals) -> Iterator[str]:
             "they hold state, make `tools` a context manager, which is entered for each episode."
         )
     expected = {c.expect.call.tool for c in run.cases.values() if c.expect and c.expect.call}
-    if finished and (unused := sorted(expected - totals.tools.calls.keys())):
+    if (
+        finished
+        and totals.errors < totals.episodes
+        and (unused := sorted(expected - totals.tools.calls.keys()))
+    ):
         yield f"Cases expect a call that no episode made. Check the spelling of: {some_of(unused)}."
     yield from totals.tools.warnings().values()
     if totals.unread:

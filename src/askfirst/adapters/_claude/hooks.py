@@ -53,6 +53,8 @@ class Sessions:
         self.setup, self._before_asking, self._persist = setup, before_asking, persist
         self.resumed: dict[str, Events] = {}
         """Those that hold an inbox's entry, and so cannot be read back from a file."""
+        self.handed_back: set[str] = set()
+        """Those whose next prompt is the agent's again. Their state may still be on disk."""
         self._recent: OrderedDict[str, Events] = OrderedDict()
         self._outputs: OrderedDict[tuple[object, ...], asyncio.Future[Json]] = OrderedDict()
 
@@ -115,6 +117,9 @@ class Sessions:
             _keep(self._recent, id, events)
             if not known or event == "UserPromptSubmit":
                 self._read(events, data)
+            if event == "UserPromptSubmit" and id in self.handed_back:
+                self.handed_back.remove(id)
+                events.session.hand_back()
             try:
                 output: Json = await getattr(events, _METHODS[event])(data)
                 return output

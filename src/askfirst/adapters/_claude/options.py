@@ -67,6 +67,10 @@ class GatedOptions(ClaudeAgentOptions):
         entry = inbox.get(str(events.entry)) if isinstance(inbox, Inbox) else None
         return replace(known.outcome, entry=entry)
 
+    def hand_back(self, session_id: str) -> None:
+        """After a hand-off, let the agent have that session's next prompt with these options."""
+        self._installed.sessions.handed_back.add(session_id)
+
 
 def forked(options: GatedOptions, transcript: Path, session: Session, opening: str) -> GatedOptions:
     """Options that go on from a transcript in a conversation of their own, held by `session`."""
