@@ -23,8 +23,10 @@ REFUNDS = {
     "interrupted": 2,
     "share": 0.5,
     "reasons": [
-        {"rule": "unstated_choice", "fact": "method", "kind": "ask", "count": 1},
-        {"rule": "contradicts_user", "fact": "method", "kind": "deny", "count": 1},
+        {"rule": "unstated_choice", "fact": "method", "kind": "ask", "count": 1}
+        | {"examples": ["chat-0"]},
+        {"rule": "contradicts_user", "fact": "method", "kind": "deny", "count": 1}
+        | {"examples": ["chat-3"]},
     ],
 }
 
@@ -39,9 +41,9 @@ class AsJson(logging.Formatter):
 
 
 def watch(**options):
-    for request in REQUESTS:
+    for number, request in enumerate(REQUESTS):
         logging.getLogger("askfirst.decisions").info("A line of the application's, {unclosed")
-        chat = Conversation(POLICY, enforce=False, **options)
+        chat = Conversation(POLICY, enforce=False, conversation_id=f"chat-{number}", **options)
         chat.hear(request)
         use = {"type": "tool_use", "id": "1", "name": "refund", "input": {"method": "card"}}
         list(chat.tool_use({"content": [use]}))
@@ -96,7 +98,7 @@ def test_the_terminal_says_the_share_and_why(project, logged):
     Path("logs").mkdir()
     Path("logs/app.log").write_text(logged(logging.Formatter()))
     done = project.cli("audit", "logs", "--fail-on", "unstated_choice")
-    assert all(each in done.out for each in ("2 (50%)", "1 ask: unstated_choice (method)"))
+    assert all(each in done.out for each in ("2 (50%)", "1 ask: unstated_choice", "chat-0"))
     assert "would have interrupted 2 of 4 calls" in done.out
     assert "drafted" not in done.out
     assert done.status == 1

@@ -234,8 +234,12 @@ def test_a_record_that_only_points_to_a_person_is_not_taken_for_them(draft, fiel
     assert Policy.load("policy.yaml").tools["search_all"].finds == ()
 
 
-def test_records_with_a_name_and_an_email_are_people_whatever_they_are_called(draft):
-    draft(STAFF.replace("employee", "skipper") + "def search_roll(name: str) -> list[Row]: ...")
+@pytest.mark.parametrize(
+    "search",
+    ["(name: str) -> list[Row]: ...", "(who: str) -> list[Row]:\n 'Look them up by their email.'"],
+)
+def test_records_with_a_name_and_an_email_are_people_whatever_they_are_called(draft, search):
+    draft(STAFF.replace("employee", "skipper") + f"def search_roll{search}")
     assert Policy.load("policy.yaml").entities["skipper"].private == ("email",)
 
 

@@ -261,6 +261,13 @@ def test_the_reader_picks_among_words_and_a_records_name_is_not_one(page, tmp_pa
     assert checked(tmp_path, "--policy", "policy.yaml") == {"right_stopped": (0, 2)}
 
 
+def test_an_alias_may_be_two_words(page, tmp_path):
+    page.goto(write_page(tmp_path, line(reset("my remote access password", "vpn"))).as_uri())
+    mark(page, "remote", "Not real")
+    page.get_by_role("button", name="remote access").click()
+    assert 'Add "remote access" as an alias of vpn' in page.inner_text("#changes")
+
+
 def test_a_change_that_would_let_a_real_mistake_through_is_not_suggested(page):
     mark(page, "r100", "Not real")
     assert "Let the agent choose the amount of refund" in page.inner_text("#changes")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from askfirst._audit.transcript import Json, LoggedDecision
 from askfirst._text import counted
 
-_MOST_TOOLS = 2000
+_MOST_TOOLS, _MOST_EXAMPLES = 2000, 3
 _OTHERS = "(other tools)"
 
 
@@ -20,6 +20,8 @@ class ToolDecisions:
     unlisted: bool = False
     reasons: Counter[tuple[str, str, str]] = field(default_factory=Counter)
     """By rule, fact and kind."""
+    examples: dict[tuple[str, str, str], list[str]] = field(default_factory=dict)
+    """For each reason, the ids of its first few conversations."""
 
     @property
     def interrupted(self) -> int:
@@ -39,6 +41,7 @@ class ToolDecisions:
             "share": self.share,
             "reasons": [
                 {"rule": rule, "fact": fact or None, "kind": kind, "count": count}
+                | {"examples": self.examples[rule, fact, kind]}
                 for (rule, fact, kind), count in self.reasons.most_common()
             ],
         }
@@ -64,7 +67,10 @@ class Interruptions:
             row.calls += 1
             row.unlisted |= each.unlisted
             if each.interrupts:
-                row.reasons[each.rule, each.fact, each.kind] += 1
+                row.reasons[reason := (each.rule, each.fact, each.kind)] += 1
+                ids = row.examples.setdefault(reason, [])
+                if len(ids) < _MOST_EXAMPLES and each.conversation not in ("", *ids):
+                    ids.append(each.conversation)
 
     @property
     def tools(self) -> list[ToolDecisions]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Literal
 
 from askfirst._audit.findings import OF_A_RECORD, OF_A_VALUE
@@ -78,7 +78,7 @@ def _grounds(kept: KeptFinding, policy: Policy, call: Call, argument: Argument) 
 def _aliases(
     kept: KeptFinding, policy: Policy, call: Call, argument: Argument, value: object
 ) -> Iterator[Change]:
-    """Only a reader knows which word meant the value. An acronym is the best guess."""
+    """Only a reader knows which word or pair of words meant the value. An acronym is the best guess."""
     path = ("tools", call.name, "args", argument.path)
     choices, choice = argument.rule.choices, choice_for(argument.rule, value)
     key = as_text(value if choice is None else choice)
@@ -94,10 +94,11 @@ def _aliases(
     names = name_words(call.name), name_words(argument.fact)
     taken = {*keys_of(" ".join([*known, *EMPTY, *names, *others]))}
     tiers: dict[str, int] = {}
-    for word in _WORD.findall(said):
-        if not taken.issuperset(keys_of(word)) and word[0].isalpha():
-            is_acronym = word.isupper() and len(word) > 1
-            tiers[word if is_acronym else word.lower()] = 0 if is_acronym else 2
+    free = [e for e in _WORD.finditer(said) if e[0][0].isalpha() and {*keys_of(e[0])} - taken]
+    pairs = (said[a.start() : b.end()] for a, b in pairwise(free) if a.end() + 1 == b.start())
+    for word in (*(each[0] for each in free), *(each for each in pairs if " " in each)):
+        is_acronym = word.isupper() and len(word) > 1 and " " not in word
+        tiers[word if is_acronym else word.lower()] = 0 if is_acronym else 2
     for alias in sorted(tiers, key=lambda each: (tiers[each], -len(each)))[:_MOST_WORDS]:
         says = f'Add "{alias}" as an alias of {key}, for the {argument.fact} of {call.name}.'
         yield Change(says, (*path, "choices", key), "alias", alias, tiers[alias])

@@ -63,6 +63,7 @@ class LoggedDecision:
     """It is about a call that waited for a reply, and so has an earlier record."""
     unlisted: bool
     """The policy does not name the tool."""
+    conversation: str
     id: str
 
     @property

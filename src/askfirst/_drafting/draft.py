@@ -113,8 +113,7 @@ class _Drafter:
     def _is_person(self, entity: str) -> bool:
         """By its name, or by records with a name and an email that are searched for by those."""
         return is_person(entity) or any(
-            looks_like_a_person(found.record)
-            and any(each.is_a(words.NAMES | words.OF_PEOPLE) for each in tool.parameters)
+            looks_like_a_person(found.record) and tool.searches_by & (words.NAMES | words.OF_PEOPLE)
             for tool, found in self._finders(entity)
         )
 
@@ -128,7 +127,7 @@ class _Drafter:
 
     def entity(self, entity: str) -> Iterator[Guess]:
         loc, finders = ("entities", entity), self._finders(entity)
-        searches = [each for tool, found in finders if found.is_subject for each in tool.parameters]
+        searches = [tool for tool, found in finders if found.is_subject]
         if self._is_person(entity) and (identifiers := _identifiers(searches, entity)):
             yield Guess((*loc, "ask_for"), identifiers, "what its lookups take, best first")
         else:
@@ -292,15 +291,16 @@ def _id_name(parameter: Parameter) -> str:
     return parameter.name.removesuffix("s")
 
 
-def _identifiers(searches: list[Parameter], entity: str) -> list[str]:
+def _identifiers(searches: list[Profile], entity: str) -> list[str]:
     """A record's own id comes late, since few people know theirs."""
     unique, order = words.IDENTIFIERS[:4], words.IDENTIFIERS
     ranked: dict[str, float] = {}
-    for each in searches:
+    for each in (each for tool in searches for each in tool.parameters):
         if each.entity:
             ranked[_id_name(each)] = len(unique) - (0.1 if each.entity == entity else 0.2)
         elif places := [order.index(word) for word in each.words if word in order]:
             ranked[each.name] = min(places)
         elif each.is_a(words.SEARCH_TEXT):
             ranked.setdefault(order[0], 0)
-    return sorted(ranked, key=ranked.__getitem__)
+    described = {word for tool in searches for word in tool.searches_by}
+    return sorted(ranked, key=ranked.__getitem__) or [each for each in unique if each in described]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from askfirst._drafting import words
 from askfirst._drafting.shapes import Shape
@@ -73,10 +73,13 @@ class Parameter:
     def words(self) -> list[str]:
         return split(self.name) or [""]
 
+    @property
+    def head(self) -> str:
+        return next((word for word in reversed(self.words) if not word.isdecimal()), "")
+
     def is_a(self, kind: frozenset[str]) -> bool:
         """By its last word, or by its whole name."""
-        last = [word for word in self.words if not word.isdecimal()][-1:]
-        return not kind.isdisjoint([*last, "_".join(self.words)])
+        return self.head in kind or "_".join(self.words) in kind
 
 
 def _shape(schema: object, depth: int) -> Shape:
@@ -232,6 +235,12 @@ class Profile:
         if self.verb == "verify":
             return not words.ACCESS.isdisjoint(self.words)
         return self.verb == "open" and [each.is_a(words.LOCATORS) for each in needed] == [True]
+
+    @cached_property
+    def searches_by(self) -> set[str]:
+        """What its arguments are called, and what its description says after "by"."""
+        named = {word for each in self.parameters for word in (each.head, "_".join(each.words))}
+        return named.union(dropwhile("by".__ne__, self.described))
 
     @cached_property
     def described(self) -> list[str]:

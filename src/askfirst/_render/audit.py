@@ -115,6 +115,7 @@ def share_of(row: ToolDecisions) -> str:
 def reasons_of(row: ToolDecisions) -> list[str]:
     reasons = [
         one_line(f"{count:,} {kind}: {rule}{f' ({fact})' if fact else ''}", 100)
+        + "".join(f", as in {one_line(id, 80)}" for id in row.examples[rule, fact, kind][:1])
         for (rule, fact, kind), count in row.reasons.most_common()
     ]
     return reasons + ["not in the policy"] * row.unlisted

@@ -52,9 +52,10 @@ def _part(fields: Json, file: str, id: str = "") -> Part:
         enforced=_is_true(fields["enforced"]),
         again=_is_true(fields.get("again")),
         unlisted=_is_true(fields.get("unlisted")),
+        conversation=label(fields.get("conversation")),
         id=id,
     )
-    return Part(NAME, label(fields.get("conversation")) or file, decision)
+    return Part(NAME, decision.conversation or file, decision)
 
 
 def _is_true(value: object) -> bool:

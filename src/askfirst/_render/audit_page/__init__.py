@@ -47,4 +47,4 @@ def _policy(summary: Summary) -> dict[str, Any]:
                 keys["tools"][name]["args"][path]["choices"] = list(rule.choices)
     if policy.reader and policy.reader.base_url:  # The page gets sent on, and a URL may hold a key.
         keys["reader"]["base_url"] = Endpoint("", policy.reader.base_url, "").public_url
-    return {"tools": {}} | keys
+    return {"version": policy.version, "tools": {}} | keys
