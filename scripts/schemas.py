@@ -15,7 +15,7 @@ from pydantic.json_schema import models_json_schema
 
 from askfirst import Policy
 from askfirst._evaluation.suite.case import Case
-from askfirst._evaluation.suite.keys import SuiteFile
+from askfirst._evaluation.suite.keys import OWN_AGENTS, SuiteFile
 from askfirst._files.values import LABELS
 
 Schema = dict[str, Any]
@@ -88,11 +88,13 @@ DESCRIPTIONS = {
         "policy": "A policy's file, or the policy itself.",
         "tools": "FILE.py:NAME of a list of functions, or of a context manager that yields one.",
         "run_writes": "Whether tools that count as writes may run. They really run, in every arm.",
-        "agent": "The agent under test: a model for the built-in loop, python or claude_sdk.",
+        "agent": "The agent under test: a model for the built-in loop, or your own as python, "
+        "command, url or claude_sdk.",
         "user": "The simulated user: rules, or a model.",
         "judge": "A model that scores the cases with no expect.",
         "max_steps": "The most model turns in an episode: 20 by default, or 6 on a local model. "
-        "An agent of your own has 100, and each of its runs, questions and calls counts.",
+        "An agent of your own has 100, or 15 on a local model, and each "
+        "of its runs, questions and calls counts.",
         "timeout": "Seconds for an episode.",
         "concurrency": "Episodes at once. A local model always runs one at a time.",
     },
@@ -102,6 +104,15 @@ DESCRIPTIONS = {
         "system": "The system prompt of the built-in loop.",
         "python": "FILE.py:NAME of your own agent, a function of the task.",
         "claude_sdk": "FILE.py:NAME of an agent on the Claude Agent SDK.",
+        "command": "Your own agent as a program, such as [node, agent.js]. For each user turn it "
+        "reads the messages as JSON, and prints its reply.",
+        "url": "Your own agent as a service. Each user turn is posted to it as JSON.",
+        "headers": "Headers for url. ${NAME} stands for that variable of the environment.",
+        "upstream": "The base URL of your agent's model, or local to serve it the local model. "
+        "The default is OPENAI_BASE_URL or ANTHROPIC_BASE_URL, and then the provider's own.",
+        "allow": "Keys of a request, kinds of tool and paths that may pass the proxy unchecked.",
+        "proxy_host": "The address at which the proxy listens, for an agent that cannot reach "
+        "127.0.0.1, such as one in a container.",
     },
     "Case": {
         "id": "Unique. The default is derived from prompt, context and persona.",
@@ -166,6 +177,7 @@ FORMS: dict[tuple[str, str], Schema] = {
     ("SuiteFile", "agent"): {"anyOf": [STRING, ref("AgentKeys")]},
     ("SuiteFile", "user"): {"anyOf": [{"const": "rules"}, STRING, ref("ModelKeys"), NULL]},
     ("SuiteFile", "judge"): {"anyOf": [STRING, ref("ModelKeys"), NULL]},
+    ("AgentKeys", "command"): one_or_many(SCALAR, NULL),
     ("Expect", "call"): {"anyOf": [STRING, ref("ExpectedCall"), NULL]},
 }
 _TRUE, _FILLED = {"const": True}, {"minItems": 1, "minProperties": 1}
@@ -175,7 +187,18 @@ RULES: dict[str, Schema] = {
     "ArgRule": {
         "oneOf": [is_set("entity", STRING), is_set("choices", _FILLED), is_set("stated", _TRUE)]
     },
-    "AgentKeys": {"dependencies": {key: {"maxProperties": 1} for key in ("python", "claude_sdk")}},
+    "AgentKeys": {
+        "dependencies": {
+            **{
+                kind: {"propertyNames": {"enum": [kind, *keys]}}
+                for kind, keys in OWN_AGENTS.items()
+            },
+            **{
+                key: {"anyOf": [{"required": [kind]} for kind in OWN_AGENTS]}
+                for key in OWN_AGENTS["url"]
+            },
+        }
+    },
 }
 
 

@@ -6,7 +6,7 @@ import sys
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -14,6 +14,7 @@ from askfirst._cli import options
 from askfirst._errors import InputError
 from askfirst._files.documents import read_yaml
 from askfirst._files.writing import write_whole
+from askfirst._messages import ToolSpec
 from askfirst._policy import Policy
 from askfirst._text import counted, printable
 
@@ -44,11 +45,32 @@ def command(
     model: Annotated[
         str | None, Option(metavar="NAME", help="Have this model write the draft.")
     ] = None,
+    program: Annotated[
+        str | None,
+        Option(
+            "--command",
+            metavar="COMMAND",
+            help="Write a suite for this agent, which is run once to learn its tools.",
+        ),
+    ] = None,
+    url: Annotated[
+        str | None, Option("--url", metavar="URL", help="The same for an agent behind HTTP.")
+    ] = None,
+    upstream: Annotated[
+        str | None,
+        Option(metavar="URL", help="The base URL of that agent's model, or local."),
+    ] = None,
 ) -> None:
     """Write a small suite that runs as it stands, or draft a policy from your tools."""
+    keys = {"command": program, "url": url, "upstream": upstream}
+    agent = {key: value for key, value in keys.items() if value is not None}
     if check and model:
         raise InputError("With --check nothing is drafted. Leave out --model.")
-    if tools is None:
+    if agent:
+        if (program is None) == (url is None) or check:
+            raise InputError("Give your agent with one of --command and --url, and no --check.")
+        _for_agent(folder, agent, tools, logs or [], model)
+    elif tools is None:
         if flag := "--check" if check else "--logs" if logs else "--model" if model else "":
             raise InputError(f"{flag} needs the tools. Add --tools tools.py:TOOLS, or a JSON file.")
         files = sorted(file for file in _STARTER.iterdir() if file.is_file())
@@ -64,13 +86,40 @@ def command(
         _draft(folder, tools, logs or [], model)
 
 
-def _draft(folder: Path, tools: str, logs: list[Path], model: str | None) -> None:
+def _for_agent(
+    folder: Path, agent: dict[str, Any], tools: str | None, logs: list[Path], model: str | None
+) -> None:
+    from askfirst._evaluation.suite.external import seen_from
+    from askfirst._evaluation.suite.probe import tools_of
+    from askfirst._evaluation.suite.scaffold import first_suite
+
+    _refuse_taken(folder, dict.fromkeys(["askfirst.yaml", "cases.yaml", "policy.yaml"], ""))
+    specs, problem = tools_of(agent, "--url" if "url" in agent else "--command")
+    if "command" in agent:
+        agent = agent | {"command": seen_from(folder, agent["command"])}
+    if problem:
+        _warn([f"The agent showed no tools. {problem}"])
+    if source := tools or specs:
+        _draft(folder, source, logs, model, agent)
+        return
+    _write(folder, {"policy.yaml": "tools: {}\n", **first_suite(agent, Policy(), [])})
+    print(f"Add rules to the policy and real requests to the cases, and run: {_eval(folder)}")
+
+
+def _draft(
+    folder: Path,
+    tools: str | list[ToolSpec],
+    logs: list[Path],
+    model: str | None,
+    agent: dict[str, Any] | None = None,
+) -> None:
     from askfirst._drafting.mcp_servers import is_server
     from askfirst._evaluation.suite.policy_draft import open_evidence
     from askfirst._evaluation.suite.scaffold import first_suite
 
     path = folder / "policy.yaml"
-    named = "SERVER" if is_server(tools) else tools  # Its command or URL may hold a key.
+    source = tools if isinstance(tools, str) else ""
+    named = "SERVER" if is_server(source) else source  # Its command or URL may hold a key.
     flags = [word for each in logs for word in ("--logs", str(each))]
     checking = shlex.join(["askfirst", "init", "--tools", named, *flags, "--check", str(path)])
     if os.path.lexists(path):
@@ -82,8 +131,10 @@ def _draft(folder: Path, tools: str, logs: list[Path], model: str | None) -> Non
         draft, suite = evidence.draft(), {}
         if model:
             draft = _revised(draft, model, evidence)
-        if evidence.is_runnable:
-            file, _, name = tools.rpartition(":")
+        if agent:
+            suite = first_suite(agent, draft.policy, evidence.specs)
+        elif evidence.is_runnable:
+            file, _, name = source.rpartition(":")
             relative = Path(os.path.relpath(Path(file).resolve(), folder.resolve())).as_posix()
             suite = first_suite(f"{relative}:{name}", draft.policy, evidence.specs)
         if taken := _taken(folder, suite):
@@ -94,9 +145,10 @@ def _draft(folder: Path, tools: str, logs: list[Path], model: str | None) -> Non
     print(
         f"\nThe policy is a draft: read the comment at each guess in {path}.\n"
         "Resolved is neither authenticated nor authorised. Put whatever needs an access check "
-        "behind an `after` entry.\n"
-        f"After an edit, check it with: {checking}"
+        "behind an `after` entry."
     )
+    if source:
+        print(f"After an edit, check it with: {checking}")
     if suite:
         print(f"Put real requests in {folder / 'cases.yaml'}, and measure with: {_eval(folder)}")
 
@@ -151,12 +203,16 @@ def _with_schemas(folder: Path, files: dict[str, str]) -> dict[str, str]:
     return files
 
 
-def _write(folder: Path, files: dict[str, str]) -> None:
+def _refuse_taken(folder: Path, files: dict[str, str]) -> None:
     if taken := _taken(folder, files):
         raise InputError(
             f"Nothing was written, since it would replace {taken}. "
             "Name a new folder: askfirst init FOLDER"
         )
+
+
+def _write(folder: Path, files: dict[str, str]) -> None:
+    _refuse_taken(folder, files)
     files = _with_schemas(folder, files)
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -8,6 +8,7 @@ from pydantic import Field
 from askfirst._evaluation.agents.events import Asked, Event, Ran
 
 Ending = Literal["answered", "escalated", "blocked", "step_limit", "error"]
+Gap = Literal["calls", "tools", "model", "gate"]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -44,6 +45,10 @@ class Episode:
     """How the conversation ended, where only its scoring was an error."""
     reruns: list["Rerun"] = field(default_factory=list)
     """With `--questions`: its questions, answered with each option in turn."""
+    gaps: list[Gap] = field(default_factory=list)
+    """What askfirst missed of your own agent. `calls`: it had no way to see any. `tools`: the
+    suite's went unused. `model`: no call of it with tools came through the proxy. `gate`: a call
+    ran that the gate would have stopped."""
 
     @property
     def calls(self) -> list[Ran]:

@@ -79,7 +79,7 @@ def find_endpoint(provider: str, base_url: str | None) -> Endpoint:
             f"{url_variable} is not set, and azure models need it. Set it or base_url to your "
             "resource's address, such as https://NAME.openai.azure.com."
         )
-    if url is not None and not _is_http(url.strip()):
+    if url is not None and not is_http(url.strip()):
         # The value is not quoted, since a malformed URL may hold a password anywhere.
         raise InputError(
             f"{url_variable if base_url is None else 'base_url'} is not an http or https URL. "
@@ -104,7 +104,21 @@ def find_key(provider: str) -> str:
     return next(filter(None, keys), "")
 
 
-def _is_http(url: str) -> bool:
+def checked_url(url: str, what: str) -> str:
+    """A proxy's upstream. The message quotes nothing, since a malformed URL may hold a key."""
+    if not is_http(url := url.strip()) or re.search(r"[?#]|^\w+://[^/]*@", url):
+        raise InputError(
+            f"{what} must be an http:// or https:// URL with no login or query, such as "
+            "https://api.openai.com/v1 or https://api.anthropic.com, or else `local`."
+        )
+    return url.rstrip("/")
+
+
+def is_local(name: str) -> bool:
+    return name.partition(":")[0].strip() == "local"
+
+
+def is_http(url: str) -> bool:
     try:
         parts = urlsplit(url)
         reachable = bool(parts.hostname) and parts.port != 0

@@ -3,16 +3,21 @@
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
-from typing import TYPE_CHECKING, Any
-
-from askfirst._models.model import Model
+from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo
 
 
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def identity(self) -> str: ...
+
+
 def price(
-    model: Model, prompt: int, output: int, cached: int = 0, written: int = 0
+    model: Named, prompt: int, output: int, cached: int = 0, written: int = 0
 ) -> float | None:
     """US dollars for one call, or `None` where the price is unknown.
 
@@ -40,7 +45,7 @@ def price(
     return round(millionths / 1e6, 15) or None
 
 
-def _is_own_ollama(model: Model) -> bool:
+def _is_own_ollama(model: Named) -> bool:
     """Ollama runs on the user's machines, unless it passes the call on to its own service."""
     in_the_cloud = model.name.endswith("cloud") or "//ollama.com" in model.identity
     return model.identity.startswith("ollama:") and not in_the_cloud

@@ -13,16 +13,18 @@ from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from askfirst._errors import InputError
-from askfirst._proxy.apis import CHAT, MESSAGES, RESPONSES, Api
+from askfirst._proxy.apis import BY_PATH, CHAT, MESSAGES, Api
 from askfirst._proxy.errors import Refused, UpstreamFailed, shape_checked
 from askfirst._proxy.exchange import UNREADABLE, Conversations
 from askfirst._proxy.incoming import Caller, Incoming, can_govern, well_formed
+from askfirst._proxy.local import LocalUpstream
 from askfirst._proxy.upstream import Upstream, is_stream, passed_on, reachable, reply_in
 from askfirst._session import harmless
 from askfirst.adapters._wire import Json
 
 LARGEST_BODY = 32 * 1024**2
-_APIS = {path: api for api in (CHAT, RESPONSES, MESSAGES) for path in (api.path, api.counting_path)}
+# Some clients add /v1 to their base URL and some do not, and one URL serves both.
+_VERSION = re.compile(r"^(/v1(?=/))+")
 _HARMLESS = re.compile(r"GET /models(/.+)?|POST /(embeddings|moderations)")
 _PLAIN_PATH = re.compile(r"(/(?!\.)[\w.:@-]+)+", re.ASCII)
 _log = logging.getLogger("askfirst")
@@ -32,30 +34,29 @@ _log = logging.getLogger("askfirst")
 class Proxy:
     """An ASGI application. `allowed` names the keys, tools and paths that may pass the gate."""
 
-    upstream: Upstream
+    upstream: Upstream | LocalUpstream
     conversations: Conversations
     allowed: Collection[str] = ()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        path = scope["path"].removeprefix(scope.get("root_path", "")).removeprefix("/v1")
-        api = _APIS.get(path) or (MESSAGES if "anthropic-version" in request.headers else CHAT)
+        path = _VERSION.sub("", scope["path"].removeprefix(scope.get("root_path", "")))
+        api = BY_PATH.get(path) or (MESSAGES if "anthropic-version" in request.headers else CHAT)
         try:
-            response = await self._respond(_Call(self, request, path, api))
+            response = await self.respond(HttpCall(self, request, path, api))
         except ClientDisconnect:
             return
         except UpstreamFailed as failed:
             response = _like(failed.response, failed.response.content)
         except Exception as error:
-            refused = _explained(error)
-            response = _json(api.error(refused.status, f"{refused}"), refused.status)
+            response = refusal(_explained(error), api)
         await response(scope, receive, send)
 
-    async def _respond(self, call: "_Call") -> Response:
+    async def respond(self, call: "HttpCall") -> Response:
         method, path = call.request.method, call.path
         if path == "/health" and method in ("GET", "HEAD"):
             return _json({"status": "ok"})
-        if path in _APIS and method == "POST":
+        if path in BY_PATH and method == "POST":
             await call.read()
             return await (call.govern() if self.conversations.enforce else call.watch())
         prefixes = (f"{each.removeprefix('/v1').rstrip('/')}/" for each in self.allowed)
@@ -70,9 +71,18 @@ class Proxy:
             "unchecked, with --allow PATH.",
         )
 
+    async def complete(self, call: "HttpCall", body: Json) -> Json:
+        """One turn of the model's."""
+        response = await call.send(json.dumps(body).encode())
+        with reachable():
+            await response.aread()
+        if not response.is_success:
+            raise UpstreamFailed(response)
+        return reply_in(call.api, response, response.content)
+
 
 @dataclass
-class _Call:
+class HttpCall:
     """One HTTP request."""
 
     proxy: Proxy
@@ -116,11 +126,20 @@ class _Call:
     async def watch(self) -> Response:
         return await self.relay(self._observe if self.path == self.api.path else None)
 
+    async def send(self, content: bytes) -> httpx2.Response:
+        method, headers, upstream = (
+            self.request.method,
+            self.request.headers.raw,
+            self.proxy.upstream,
+        )
+        self.latest = await upstream.send(method, self.path, self._query, headers, content)
+        return self.latest
+
     async def relay(
         self, then: Callable[[httpx2.Response, bytes], Awaitable[None]] | None = None
     ) -> Response:
         """Pass the request and its response on as they are. `then` gets a whole, good one."""
-        response = await self._send(self.content)
+        response = await self.send(self.content)
         then = then if response.is_success else None
         if not is_stream(response):
             with reachable():
@@ -182,20 +201,15 @@ class _Call:
     async def _complete(self, body: Json) -> Json:
         if self.latest and await self.request.is_disconnected():  # Nobody would get another turn.
             raise ClientDisconnect
-        self.latest = response = await self._send(json.dumps(body).encode())
-        with reachable():
-            await response.aread()
-        if not response.is_success:
-            raise UpstreamFailed(response)
-        return reply_in(self.api, response, response.content)
-
-    async def _send(self, content: bytes) -> httpx2.Response:
-        method, headers = self.request.method, self.request.headers.raw
-        return await self.proxy.upstream.send(method, self.path, self._query, headers, content)
+        return await self.proxy.complete(self, body)
 
     @property
     def _query(self) -> str:
         return str(self.request.scope["query_string"].decode("latin-1"))
+
+
+def refusal(refused: Refused, api: Api = CHAT) -> Response:
+    return _json(api.error(refused.status, str(refused)), refused.status)
 
 
 def _explained(error: Exception) -> Refused:

@@ -16,6 +16,15 @@ class Refused(Exception):
         self.status = status
 
 
+class Ungoverned(Refused):
+    """A request has a key or a kind of tool that would get past the gate."""
+
+    def __init__(self, name: str, reason: str) -> None:
+        self.name, self.problem = name, f"askfirst cannot govern `{name}`, because {reason}."
+        cure = f"To let it through unchecked, the proxy's operator can allow it: --allow {name}"
+        super().__init__(400, f"{self.problem} {cure}")
+
+
 class UpstreamFailed(Exception):
     """The provider's error, which the client gets as it came."""
 

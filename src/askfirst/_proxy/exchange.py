@@ -10,13 +10,13 @@ from askfirst._proxy.apis.api import OURS, without_notes
 from askfirst._proxy.errors import Refused, shape_checked
 from askfirst._proxy.history import Edits, Entry
 from askfirst._proxy.incoming import Caller, Incoming
-from askfirst._session import HostedSession, Slot, Turn
-from askfirst.adapters._wire import Json, Response, schema_of
+from askfirst._session import HostedSession, Turn
+from askfirst.adapters._wire import Json, Response, description_of, schema_of
 
 Complete = Callable[[Json], Awaitable[Json]]
 """From a request's body to the model's whole reply."""
 
-UNREADABLE = "The upstream's reply is not one of this API's. Check the proxy's --upstream."
+UNREADABLE = "The upstream's reply is not one of this API's. Check its URL."
 _MOST_TURNS = 12
 """For one request. The session hands over sooner in every way that it knows of."""
 
@@ -44,6 +44,8 @@ class Exchange:
     request: Incoming
     session: HostedSession
     edits: Edits
+    checks_text: bool = True
+    """If not, the model's text passes unread, and whoever shows it to the user reviews it."""
     replied: bool = False
 
     def take_in(self, fresh: Sequence[Entry]) -> None:
@@ -84,6 +86,8 @@ class Exchange:
             with shape_checked(502, UNREADABLE):
                 read = api.read(made, len(self.request.history.entries) + len(hidden))
                 usage = _sum(usage, made.get("usage") or {})
+            if not (self.checks_text or read.calls):
+                return self._give(made, read, read.text, [], hidden, usage)
             turn, text = await self._decide(read)
             if calls := self._to_run(turn):
                 return self._hand_out(made, read, turn, text, calls, hidden, usage)
@@ -102,6 +106,7 @@ class Exchange:
     async def watch(self, made: Json) -> None:
         """In place of `reply`, for a reply that the client gets as it came."""
         read = self.request.api.read(made, 0)
+        self._offer()
         turn, _ = await self._decide(read)
         if not turn.slots:
             self.session.end_turn()
@@ -111,9 +116,7 @@ class Exchange:
         session, turn = self.session, self.session.memory.turn
         if call is None:
             raise Refused(400, f"The result for {entry.call_id} follows no call with that id.")
-        waiting = (each for each in turn.slots if each.stage == "allowed") if turn else ()
-        slot = next((each for each in waiting if each.call.id == call.id), None)
-        slot = slot or Slot(call, "allowed", allowed=call)
+        slot = session.slot_that_ran(call)
         self.edits.told.pop(entry.anchor, None)
         result = without_notes(entry.content)
         if not session.start(slot) or session.tool_result(slot, result, error=entry.failed):
@@ -136,17 +139,19 @@ class Exchange:
 
     def _offer(self) -> None:
         tools = self.request.tools
-        self.session.offer({n: t for n, t in tools.items() if self.session.keeps(n)}, schema_of)
+        kept = {name: tool for name, tool in tools.items() if self.session.keeps(name)}
+        self.session.offer(kept, schema_of, description_of)
 
     async def _decide(self, read: Response) -> tuple[Turn, str]:
         session = self.session
         output = read.text if self.request.is_structured and read.text and not read.calls else None
-        text = session.response("" if output else read.text, read.calls, read.stop, output)
+        said = read.text if self.checks_text and not output else ""
+        await session.aread(said, read.calls)
+        text = session.response(said, read.calls, read.stop, output)
         turn = session.memory.turn
         assert turn
-        await session.put(turn)
         session.hold(can_pause=False)
-        return turn, text
+        return turn, text if self.checks_text else read.text
 
     def _to_run(self, turn: Turn) -> list[Call]:
         """A call of an ask tool is never the client's to run. The session answers it."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from askfirst._proxy.apis import Api
-from askfirst._proxy.errors import Refused, shape_checked
+from askfirst._proxy.errors import Ungoverned, shape_checked
 from askfirst._proxy.history import History, digest
 from askfirst.adapters._wire import Json
 
@@ -46,7 +46,7 @@ class Incoming:
             self.tools: dict[str, Any] = {
                 name: each for tool in body.get("tools") or () for name, each in api.named(tool)
             }
-            self.is_structured = api.is_structured(body)
+            self.is_structured = (api.output_format(body) or {}).get("type") not in (None, "text")
 
     @property
     def can_act(self) -> bool:
@@ -62,14 +62,10 @@ def well_formed(api: Api) -> Any:
 
 
 def can_govern(api: Api, body: Json, allowed: Collection[str]) -> bool:
-    """Raises `Refused` for what would get past the gate, unless the operator has allowed it."""
+    """Raises `Ungoverned` for what would get past the gate, unless the operator has allowed it."""
     with well_formed(api):
         keys, tools = dict(api.ungoverned(body)), list(api.hidden_tools(body))
     for name, reason in (keys | dict.fromkeys(tools, "its calls do not pass the gate")).items():
         if name not in allowed:
-            raise Refused(
-                400,
-                f"askfirst cannot govern `{name}`, because {reason}. To let it through unchecked, "
-                f"the proxy's operator can allow it: --allow {name}",
-            )
+            raise Ungoverned(name, reason)
     return not keys

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from askfirst._errors import InputError
+from askfirst._models.endpoint import checked_url
 from askfirst._proxy.apis import Api
 from askfirst._proxy.apis.api import events_in
 from askfirst._proxy.errors import Refused, shape_checked
@@ -26,22 +26,27 @@ _NOT_PASSED_ON = {
 
 
 class Upstream:
-    def __init__(self, url: str, transport: httpx2.AsyncBaseTransport | None = None) -> None:
-        """`url` is the base URL that the agent had."""
-        self.url = checked_url(url, "The upstream")
+    def __init__(self, url: str, of_messages: str | None = None) -> None:
+        """`url` is the base URL that the agent had. It may have had another for Anthropic's API."""
+        self._url = checked_url(url, "The upstream")
+        self._of_messages = checked_url(of_messages or url, "The upstream")
         limits = httpx2.Limits(max_connections=None, max_keepalive_connections=None)
-        self._client = httpx2.AsyncClient(limits=limits, transport=transport)
+        self._client = httpx2.AsyncClient(limits=limits)
+
+    def url_for(self, path: str) -> str:
+        """`path` is what follows /v1. Anthropic's base URL leaves that out, and OpenAI's has it."""
+        is_messages = path.startswith("/messages")
+        url = self._of_messages if is_messages else self._url
+        is_bare = is_messages or not urlsplit(url).path
+        return f"{url.removesuffix('/v1')}/v1{path}" if is_bare else f"{url}{path}"
 
     async def send(
         self, method: str, path: str, query: str, headers: Headers, content: bytes
     ) -> httpx2.Response:
-        """`path` is what follows /v1. The caller reads the response, or closes it."""
-        # Anthropic's base URL leaves /v1 out, and OpenAI's has it.
-        is_bare = not urlsplit(self.url).path or path.startswith("/messages")
-        base = f"{self.url.removesuffix('/v1')}/v1" if is_bare else self.url
+        """The caller reads the response, or closes it."""
         request = httpx2.Request(
             method,
-            f"{base}{path}{query and '?'}{query}",
+            f"{self.url_for(path)}{query and '?'}{query}",
             headers=passed_on(headers),
             content=content,
             extensions={"timeout": _TIMEOUT.as_dict()},
@@ -50,28 +55,11 @@ class Upstream:
             response = await self._client.send(request, stream=True)
         if 300 <= response.status_code < 400:  # The client would follow it, and so leave the gate.
             await response.aclose()
-            raise Refused(
-                502, "The upstream answered with a redirect. Check the proxy's --upstream."
-            )
+            raise Refused(502, "The upstream answered with a redirect. Check its URL.")
         return response
 
     async def close(self) -> None:
         await self._client.aclose()
-
-
-def checked_url(url: str, what: str) -> str:
-    """The message quotes nothing, since a malformed URL may hold a key."""
-    try:
-        parts = urlsplit(url.strip())
-        fits = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        fits = False
-    if not fits or parts.query or parts.fragment or parts.username:
-        raise InputError(
-            f"{what} must be an http:// or https:// URL with no login or query, such as "
-            "https://api.openai.com/v1 or https://api.anthropic.com."
-        )
-    return url.strip().rstrip("/")
 
 
 def passed_on(headers: Iterable[tuple[bytes, bytes]]) -> Headers:

@@ -118,6 +118,12 @@ class HostedSession(Session):
             return slot
         return Slot(call, "done", result=call_again(call), error=True)
 
+    def slot_that_ran(self, call: Call) -> Slot:
+        """For a result that comes from the host, which may have made the call by itself."""
+        slots = self.memory.turn.slots if self.memory.turn else ()
+        waiting = (each for each in slots if each.stage == "allowed" and each.call.id == call.id)
+        return next(waiting, None) or Slot(call, "allowed", allowed=call)
+
     def last_words(self, payload: Callable[[], Any], *, can_speak: bool = True) -> str:
         """The text that ends the run. An inbox stores what `payload` gives."""
         memory = self.memory

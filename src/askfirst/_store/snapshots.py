@@ -37,7 +37,7 @@ class Snapshots(Database):
         rows = {key: self._execute(self._get, {"key": key, "now": time.time()}) for key in keys}
         return {key: json.loads(row[0]) for key, row in rows.items() if row}
 
-    def last_of(self, keys: Sequence[str]) -> tuple[str, Any]:
+    def last_of(self, keys: Sequence[str]) -> tuple[str, dict[str, Any] | None]:
         """The last of `keys` that has a row, and its value."""
         for end in range(len(keys), 0, -_KEYS_AT_ONCE):
             some = keys[max(end - _KEYS_AT_ONCE, 0) : end]

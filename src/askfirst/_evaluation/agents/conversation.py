@@ -11,13 +11,24 @@ from typing import Any, NoReturn, Protocol
 from askfirst._errors import InputError, describe
 from askfirst._evaluation.agents.events import Asked, Event, Ran, Spoke, Stopped
 from askfirst._evaluation.agents.tools import Toolbox
+from askfirst._evaluation.episode import Gap
 from askfirst._gate import PROSE, Brief, Decision, Question, SessionGate, key_of
 from askfirst._language import turn_kind
 from askfirst._messages import Call, ToolSpec, plain_data
 from askfirst._policy import Policy, effect_of
 from askfirst._reader import ReaderCall, Take
 from askfirst._results import read_result
-from askfirst._session import BAD_CALL, GO_AHEAD, HostedSession, Setup, Slot, Stop, Turn, written
+from askfirst._session import (
+    BAD_CALL,
+    GO_AHEAD,
+    NOTICE,
+    HostedSession,
+    Setup,
+    Slot,
+    Stop,
+    Turn,
+    written,
+)
 
 NOBODY = "Nobody is here to answer. Go ahead with your best reading of the request."
 YES = "Yes, go ahead."
@@ -33,6 +44,10 @@ class Agent(Protocol):
 
 class Ended(BaseException):
     """The episode is over. An agent's own `except Exception` must not keep it going."""
+
+
+class AgentFailed(Exception):
+    """A fault outside this process. It ends one episode, and its message needs no traceback."""
 
 
 class _NoGate(SessionGate):
@@ -98,6 +113,9 @@ class Conversation(HostedSession):
         self.fault: Exception | None = None
         """What has stopped the episode and is no failure of the agent's."""
         self.adapters_policy: Policy | None = None
+        self.sees_calls = False
+        """Whether it has been shown tools or calls, and so would know of any that were made."""
+        self.gaps: list[Gap] = []
         self._user, self._max_steps, self._watch, self._check = user, max_steps, watch, check
         self._steps = self.rounds = self._fixed_replies = self._turn_start = 0
         self._by_gate: dict[str, bool] = {}
@@ -158,6 +176,7 @@ class Conversation(HostedSession):
         description_of: Callable[[Any], Any] = lambda tool: tool.description,
     ) -> None:
         self.step()
+        self.sees_calls |= bool(tools)
         try:
             super().offer(tools, schema_of, description_of)
             self._check(tools, self.adapters_policy)
@@ -172,6 +191,7 @@ class Conversation(HostedSession):
         offered: Collection[str] | None = None,
     ) -> Turn:
         self._turn_start = len(self.events)
+        self.sees_calls |= any(self.effect(call) != "ask" for call in calls)
         turn = super().review(text, calls, stop, offered)
         for slot in turn.slots:
             if slot.rule == BAD_CALL:
@@ -189,6 +209,26 @@ class Conversation(HostedSession):
         changed = super().tool_result(slot, result, error=error)
         self._ran(slot, read_result(result, partial(self.gate.can_read, slot.call.name)).data)
         return changed
+
+    def record(self, call: Call, result: object, *, error: bool, was_allowed: bool = False) -> None:
+        """A call that has run. Unless it `was_allowed`, the gate had no say."""
+        self.sees_calls = True
+        if not was_allowed and self.effect(call) != "ask":
+            [trial] = self.gate.copy().review([call])
+            self.gaps += ["gate"] if trial.call != call else []
+        self.tool_result(self.slot_that_ran(call), result, error=error)
+
+    async def next_message(self) -> str | None:
+        """The reply to questions that came as the agent's text, heard as the proxy hears it."""
+        asked = self.memory.waiting
+        replies = await self._ask(asked)
+        if said := "\n".join(filter(str.strip, dict.fromkeys(replies.values()))):
+            self.user(said)
+            return said
+        if all(each.fact == GO_AHEAD for each in asked):
+            return None
+        self.replies(replies, Turn(questions=asked), can_run=False)
+        return f"{NOTICE}The user gave no reply."
 
     def end_turn(self) -> Turn | None:
         if turn := super().end_turn():

@@ -12,10 +12,11 @@ from askfirst._evaluation.agents.conversation import Conversation
 from askfirst._evaluation.agents.events import Asked
 from askfirst._evaluation.agents.spending import report_own
 from askfirst._evaluation.agents.tools import Tool
-from askfirst._messages import Call, as_text
+from askfirst._evaluation.agents.turns import Turns
+from askfirst._messages import Call, as_text, plain_data
 from askfirst._policy import ASK_TOOL, effect_of
 from askfirst._results import ToolResult
-from askfirst._session import NOTICE, HostedSession, Setup, Slot, is_redacted
+from askfirst._session import HostedSession, Setup, Slot, is_redacted
 
 ToolName = str | Callable[..., Any]
 
@@ -37,13 +38,22 @@ class Task:
     messages: list[dict[str, str]]
     """What has been said so far, as `role` and `content`. The gate's notices are `system`."""
 
-    def __init__(self, conversation: Conversation) -> None:
+    def __init__(self, turns: Turns) -> None:
+        conversation = turns.conversation
         self.prompt, self.context = conversation.prompt, deepcopy(dict(conversation.context))
         self.instructions, self.can_ask = conversation.instructions, conversation.can_ask
-        self.messages = [{"role": "user", "content": self.prompt}]
-        self._conversation = conversation
+        self.messages, self._conversation, self._turns = turns.messages, conversation, turns
         self._floor = asyncio.Lock()  # An agent may make calls at once, but the user is one.
         self._loop, self._variables = asyncio.get_running_loop(), copy_context()
+
+    @property
+    def base_url(self) -> str:
+        """This episode's address on the proxy, for an OpenAI or an Anthropic client.
+
+        The proxy applies the arm, and records the calls and the cost. A question comes back as the
+        model's text. Return it, and the agent is called again with the reply in `messages`.
+        """
+        return self._turns.base_url
 
     def ask(self, question: str, options: Iterable[object] | None = None) -> Any:
         """Return the user's reply. Raises `Blocked` once the rounds of questions are used up."""
@@ -73,6 +83,16 @@ class Task:
         """
         pairs = [(each.name, each.args) if isinstance(each, Call) else each for each in calls]
         return self._finish(self._turn(pairs, self._on_loop))
+
+    def record(
+        self, tool: str, args: Mapping[str, Any], result: object = None, *, error: bool = False
+    ) -> None:
+        """Report a call that has already run, so that it is scored. The gate cannot stop it."""
+        if not (isinstance(tool, str) and isinstance(args, Mapping)):
+            raise TypeError("task.record takes a tool's name, a mapping of arguments and a result.")
+        call = Call(tool, plain_data(dict(args)))
+        note = partial(self._turns.record, call, plain_data(result), error=bool(error))
+        self._loop.call_soon_threadsafe(note)
 
     def report_cost(self, dollars: float | None) -> None:
         """Add to what this episode's own model calls cost, in US dollars. `None` is not known."""
@@ -109,8 +129,8 @@ class Task:
         if turn.handoff is not None:
             conversation.hand_over(summary=turn.handoff)
         for each in asked:
-            self._add("assistant", each.text)
-            self._add("user", each.reply)
+            self._turns.add("assistant", each.text)
+            self._turns.add("user", each.reply)
         results = [
             await self._run(slot, tool, inline) if conversation.start(slot) else _told(slot, asked)
             for slot, (tool, _) in zip(turn.slots, pairs, strict=True)
@@ -147,9 +167,6 @@ class Task:
             raise LookupError(f"There is no tool named {tool}. {cure}")
         return tool
 
-    def _add(self, role: str, content: str) -> None:
-        self.messages.append({"role": role, "content": content})
-
 
 def _told(slot: Slot, asked: Sequence[Asked]) -> Any:
     """What comes of a call that does not run: a question's replies, or `Blocked`."""
@@ -160,28 +177,19 @@ def _told(slot: Slot, asked: Sequence[Asked]) -> Any:
 
 
 class OwnAgent:
-    def __init__(self, function: Callable[[Task], Any]) -> None:
-        self._function = function
+    def __init__(
+        self, function: Callable[[Task], Any], turns: Callable[[Conversation], Turns]
+    ) -> None:
+        self._function, self._turns = function, turns
 
     async def run(self, conversation: Conversation) -> None:
-        task = Task(conversation)
-        while True:
-            conversation.step()
+        task = Task(turns := self._turns(conversation))
+
+        async def respond() -> str:
             try:
                 returned = await conversation.toolbox.run(partial(self._function, task))
             except InputError as error:  # From the agent's own use of askfirst: one crash.
                 raise RuntimeError(str(error)) from None
-            text = "" if returned is None else as_text(returned)
-            if conversation.memory.state == "working":  # Else an adapter has reviewed its answer.
-                turn = conversation.model_turn(text, [])
-                await conversation.put(turn)
-                conversation.end_turn()
-                if not (turn.final or conversation.ending):
-                    task._add("assistant", text)
-                    role = "system" if turn.follow_up.startswith(NOTICE) else "user"
-                    task._add(role, turn.follow_up.removeprefix(NOTICE))
-                    continue
-                text = turn.text or ""
-            if text or not conversation.escalated:
-                conversation.finish(text)
-            return
+            return "" if returned is None else as_text(returned)
+
+        await turns.take(respond)

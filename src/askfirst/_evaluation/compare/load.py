@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from askfirst._errors import InputError
+from askfirst._evaluation.results.blind_spots import BlindSpots
 from askfirst._evaluation.results.outcome import EpisodeOutcome
 from askfirst._evaluation.results.outcome_table import read_outcomes
 from askfirst._evaluation.results.report import EpisodeResult, Report
@@ -95,12 +96,14 @@ def _is_store(path: Path) -> bool:
 def _stored(location: str | None, wanted: str, whose: str) -> ComparedRun:
     with Store(location, create=False) as store:
         run = load_run(store, None if wanted == "latest" else int(wanted))
-        outcomes, reasons, tools = [], {}, ToolFailures()
+        outcomes, reasons, tools, blind = [], {}, ToolFailures(), BlindSpots()
         for each in load_episodes(store, run.id):
             outcomes.append(outcome_of(run.cases[each.case], each))
             tools.add(each)
+            blind.add(run.cases[each.case], each)
             if not each.passed:
                 reasons[each.case, each.arm] = each.reason
+    outcomes = [*map(blind.scored, outcomes)]
     outcomes.sort(key=attrgetter("case", "arm", "repeat"))  # Each database has its own order.
     return ComparedRun(
         name=(name := f"run {run.id}{whose}"),
@@ -109,7 +112,7 @@ def _stored(location: str | None, wanted: str, whose: str) -> ComparedRun:
         set_up={role: getattr(run.about, role) or "none" for role in _SET_UP},
         cases={id_: case.model_dump(include=_CONTENT) for id_, case in run.cases.items()},
         reasons=reasons,
-        warnings=_tool_warnings(name, tools.warnings()),
+        warnings=_tool_warnings(name, tools.warnings() | blind.warnings()),
     )
 
 

@@ -8,6 +8,7 @@ from askfirst._evaluation.agents.events import Event
 from askfirst._evaluation.episode import Episode
 from askfirst._evaluation.results.aggregate import Totals
 from askfirst._evaluation.results.behaviour_report import persona_cautions, with_conduct
+from askfirst._evaluation.results.blind_spots import UNSEEN, BlindSpots
 from askfirst._evaluation.results.conclusion import some_of
 from askfirst._evaluation.results.labels import by_second_label, labels_of
 from askfirst._evaluation.results.outcome import EpisodeOutcome
@@ -59,10 +60,11 @@ def report_run(
     """Each episode is loaded once. A caller that will show the conversations gives `evidence`."""
     run = load_run(store, run_id)
     about, policy, totals = run.about, Policy.load(run.about.policy), Totals()
-    read, second, slipped = [], [], list[tuple[str, str]]()
+    read, second, slipped, blind = [], [], list[tuple[str, str]](), BlindSpots()
     for episode in load_episodes(store, run.id):
         case = run.cases[episode.case]
         totals.add(case, episode)
+        blind.add(case, episode)
         read.append(_read(case, episode, policy))
         if about.user != "rules":
             slipped += _slips(case, episode, policy)
@@ -73,9 +75,10 @@ def report_run(
             evidence.events[case.id, episode.arm, episode.repeat] = episode.events
     places, arms = {case: place for place, case in enumerate(run.cases)}, about.arms
     read.sort(key=lambda r: (places[r.outcome.case], r.outcome.repeat, arms.index(r.outcome.arm)))
+    read = [_unscored(each) if blind.is_unscorable(each.outcome) else each for each in read]
     outcomes = [each.outcome for each in read]
     has_personas = any(each.persona for each in read)
-    report = compare(outcomes, cost, arms)
+    report = blind.applied_to(compare(outcomes, cost, arms), policy)
     report = with_conduct(report, [each.judged for each in read], has_personas=has_personas)
     results = report.episodes
     for place, each in enumerate(read):  # In place, so that there is never a second list.
@@ -104,7 +107,7 @@ def report_run(
         warnings=[
             *about.warnings,
             *report.warnings,
-            *_cautions(run, totals),
+            *_cautions(run, totals, blind),
             *_slip_cautions(sorted(slipped)),
         ],
     )
@@ -121,6 +124,10 @@ def _read(case: Case, episode: Episode, policy: Policy) -> _Read:
         episode.answer,
         episode.reason,
     )
+
+
+def _unscored(read: _Read) -> _Read:
+    return replace(read, outcome=replace(read.outcome, passed=None), judged=None, reason=UNSEEN)
 
 
 def _detailed(result: EpisodeResult, read: _Read) -> EpisodeResult:
@@ -140,7 +147,7 @@ def _detailed(result: EpisodeResult, read: _Read) -> EpisodeResult:
     )
 
 
-def _cautions(run: StoredRun, totals: Totals) -> Iterator[str]:
+def _cautions(run: StoredRun, totals: Totals, blind: BlindSpots) -> Iterator[str]:
     if not (finished := totals.episodes == run.size):
         yield (
             f"This run stopped after {totals.episodes:,} of {counted(run.size, 'episode')}. "
@@ -158,11 +165,8 @@ def _cautions(run: StoredRun, totals: Totals) -> Iterator[str]:
             "they hold state, make `tools` a context manager, which is entered for each episode."
         )
     expected = {c.expect.call.tool for c in run.cases.values() if c.expect and c.expect.call}
-    if (
-        finished
-        and totals.errors < totals.episodes
-        and (unused := sorted(expected - totals.tools.calls.keys()))
-    ):
+    unused = sorted(expected - totals.tools.calls.keys())
+    if finished and unused and totals.errors < totals.episodes and not blind.saw_no_calls:
         yield f"Cases expect a call that no episode made. Check the spelling of: {some_of(unused)}."
     yield from totals.tools.warnings().values()
     if totals.unread:

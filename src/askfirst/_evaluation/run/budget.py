@@ -79,7 +79,8 @@ class Budget:
             episode.cost = ({"agent": None} if self._own_agent else {}) | spent.by_role()
             self._count(episode)
             missing = {role for role, dollars in episode.cost.items() if dollars is None}
-            self._unpriced |= missing - ({"agent"} if self._own_agent else set())
+            is_unmetered = self._own_agent and not episode.usage.calls
+            self._unpriced |= missing - ({"agent"} if is_unmetered else set())
             return episode
         finally:
             self._under_way -= 1
@@ -89,7 +90,8 @@ class Budget:
         self._ended += 1
         self._spent += (dollars := known_cost(episode))
         self._dearest = max(self._dearest, dollars)
-        self._unreported |= self._own_agent and (episode.cost or {}).get("agent") is None
+        is_unmetered = self._own_agent and not episode.usage.calls
+        self._unreported |= is_unmetered and (episode.cost or {}).get("agent") is None
 
     def _has_room(self) -> bool:
         if self.limit is None:
@@ -107,8 +109,9 @@ class Budget:
             return
         if self.stopped and self._unpriced:
             yield (
-                "The run stopped because a model's server counted no tokens, so the cost limit "
-                "cannot be held. Without --max-cost, the same command resumes it."
+                "The run stopped because a model's server counted no tokens or its price is "
+                "unknown, so the cost limit cannot be held. Without --max-cost, the same "
+                "command resumes it."
             )
         elif self.stopped:
             yield (

@@ -172,6 +172,7 @@ def _from_sizes(suite: Suite, plan: Plan, jobs: Sequence[Job], tools: int) -> tu
     asking = _tokens(standing_prompt(suite.policy), asdict(ASK_TOOL_SPEC))
 
     reader = suite.reader and suite.reader.model
+    own = 0.0 if suite.gateway.local else None
 
     def episode(case: Case, arm: str) -> Parts:
         start = tools + _tokens(suite.keys.agent.system, request(case, arm), case.context)
@@ -180,7 +181,7 @@ def _from_sizes(suite: Suite, plan: Plan, jobs: Sequence[Job], tools: int) -> tu
         turns = [start + turn * _STEP for turn in range(min(_TURNS + asks, suite.max_steps))]
         reruns = _RERUNS if plan.questions and arm == ASK and case.should_ask else 0
         return {
-            "agent": _calls(suite.model, *turns, *turns[1:] * reruns) if suite.model else None,
+            "agent": _calls(suite.model, *turns, *turns[1:] * reruns) if suite.model else own,
             "user": _calls(suite.user, _briefing(case)) if asks else 0.0,
             "judge": _judging(suite.judge, case),
             "reader": _calls(reader, *[_READING] * (1 + case.should_ask)) if arm == ASK else 0.0,

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from askfirst._errors import Blocked, InputError, first_error
-from askfirst._evaluation.agents.conversation import Agent, Conversation, Ended, User
+from askfirst._evaluation.agents.conversation import Agent, AgentFailed, Conversation, Ended, User
 from askfirst._evaluation.agents.events import Asked
+from askfirst._evaluation.agents.external import ExternalAgent
 from askfirst._evaluation.agents.forks import Forks
 from askfirst._evaluation.agents.loop import Complete, ToolLoop
 from askfirst._evaluation.agents.task import OwnAgent
 from askfirst._evaluation.agents.tools import Toolbox
+from askfirst._evaluation.agents.turns import Turns
 from askfirst._evaluation.episode import Episode, Rerun, Usage
 from askfirst._evaluation.results.outcome import ASK, PROMPTED
 from askfirst._evaluation.run import cache
@@ -112,9 +114,9 @@ class EpisodeRunner:
             if _is_cancelled():
                 raise asyncio.CancelledError from None
             episode.ending, episode.passed = "error", None
-            episode.reason = (
-                str(error) if isinstance(error, TimedOut) else located(first_error(error))
-            )
+            cause = first_error(error)
+            is_plain = isinstance(cause, TimedOut | AgentFailed)
+            episode.reason = str(cause) if is_plain else located(cause)
         episode.seconds = round(time.monotonic() - start, 3)
         return episode
 
@@ -142,6 +144,7 @@ class EpisodeRunner:
         finally:
             conversation.close()
             episode.events, episode.answer = list(conversation.events), conversation.answer
+            episode.gaps = sorted({*conversation.gaps})
         if conversation.fault:
             raise conversation.fault
         if conversation.escalated:
@@ -149,12 +152,17 @@ class EpisodeRunner:
 
     def _agent(self, episode: Episode, take: _Attempt) -> Agent:
         suite = self._suite
+        sample, local = cache.sample_of(episode) + take.control, suite.gateway.local
+        stored = cache.Stored(local, self._store, episode.usage, sample) if local else None
+        turns = partial(Turns, gateway=suite.gateway, usage=episode.usage, local=stored)
         if suite.function:
-            return OwnAgent(suite.function)
+            return OwnAgent(suite.function, turns)
+        if suite.external:
+            return ExternalAgent(suite.external.remote, turns)
         if suite.sdk:
             return suite.sdk.forking(take.forks, take.round)
         assert suite.model
-        live = self._recorded(suite.model, episode.usage, cache.sample_of(episode) + take.control)
+        live = self._recorded(suite.model, episode.usage, sample)
         complete = take.replay.model(live) if take.replay else taped(live, take.tape)
         return ToolLoop(complete, suite.keys.agent.system, repeats_itself=suite.model.serial)
 

@@ -57,10 +57,15 @@ async def prepare(suite: Suite, toolbox: Toolbox, stack: AsyncExitStack) -> list
     for model in suite.models:
         stack.push_async_callback(model.close)
         await toolbox.worker.run(model.load)  # Off the loop, so that Ctrl-C stops a download.
+    stack.push_async_callback(suite.gateway.close)
+    if suite.external:
+        stack.push_async_callback(suite.external.remote.close)
     return warnings
 
 
 async def check_tools(suite: Suite, toolbox: Toolbox) -> list[str]:
+    if suite.external:  # Its tools are checked as its first request shows them.
+        return []
     if suite.sdk:
         from askfirst._evaluation.suite.claude_sdk import check_agent  # It needs an extra.
 

@@ -68,21 +68,22 @@ def jobs_left(suite: Suite, plan: Plan, store: Store, run: int | None) -> list[J
 
 def in_order(suite: Suite, plan: Plan) -> list[Job]:
     arms, repeats = plan.arms, range(plan.repeats)  # A run that stops early has whole repeats.
-    if suite.model and suite.model.serial:  # An arm's episodes share a prefix, computed once.
+    if (model := suite.agent_model) and model.serial:  # An arm's episodes share a cached prefix.
         return [(case, arm, n) for n in repeats for arm in arms for case in suite.cases]
     # Side by side, so that a provider's bad hour falls on both arms alike.
     return [(case, arm, n) for n in repeats for case in suite.cases for arm in arms]
 
 
 def describe_run(suite: Suite, plan: Plan) -> RunMetadata:
-    own = suite.keys.agent
+    own, model = suite.keys.agent, suite.agent_model
+    names = [suite.external.name if suite.external else own.python or own.claude_sdk]
     return RunMetadata(
         suite=suite.document.source,
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         arms=plan.arms,
         repeats=plan.repeats,
         questions=plan.questions,
-        agent=suite.model.name if suite.model else str(own.python or own.claude_sdk),
+        agent=" on ".join(filter(None, [*names, model.name if model else None])),
         user=suite.user.name if suite.user else "rules",
         judge=suite.judge.name if suite.judge else None,
         reader=suite.reader.model.name if suite.reader else None,

@@ -7,6 +7,7 @@ import re
 import secrets
 import sys
 import traceback
+from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 from typing import Self
@@ -28,6 +29,7 @@ class UserCode:
         self._roots: list[Path] = []
         self._loaded: dict[Path, ModuleType] = {}
         self._held: dict[str, object] = {}
+        self._included: list[Path] = []
         self._before = set(sys.modules)
 
     def __enter__(self) -> Self:
@@ -45,6 +47,10 @@ class UserCode:
         if self._held.setdefault(reference, given) is not given:
             self._held[reference := f"{reference} {len(self._held)}"] = given
         return reference
+
+    def include(self, files: Iterable[Path]) -> None:
+        """Code in any language that the suite runs without importing it."""
+        self._included += (file.resolve() for file in files)
 
     def load(self, reference: str, where: str) -> object:
         if reference in self._held:
@@ -90,7 +96,7 @@ class UserCode:
         return frozenset(re.findall(r"\w+", text))
 
     def files(self) -> list[Path]:
-        return sorted({*self._loaded, *self._modules().values()})
+        return sorted({*self._loaded, *self._included, *self._modules().values()})
 
     def _sources(self) -> bytes:
         return b"\0".join(path.read_bytes() for path in self.files())

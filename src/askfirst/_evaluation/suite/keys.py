@@ -2,10 +2,13 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 _WEEK = 7 * 24 * 3600
 Seconds = Annotated[float, Field(gt=0, le=_WEEK)]
+_PROXY = ("upstream", "allow", "proxy_host")
+OWN_AGENTS = {"python": _PROXY, "claude_sdk": (), "command": _PROXY, "url": ("headers", *_PROXY)}
+"""Each kind of agent but the built-in one, and the keys that may stand beside its own."""
 
 
 class _Section(BaseModel):
@@ -29,14 +32,34 @@ class AgentKeys(ModelKeys):
     python: str | None = None
     claude_sdk: str | None = None
     system: str = ""
+    command: list[str] | str | None = None
+    url: str | None = None
+    headers: dict[str, str] = {}
+    upstream: str | None = None
+    allow: list[str] = []
+    proxy_host: str = "127.0.0.1"
+
+    @field_validator("command", "allow", mode="before")
+    @classmethod
+    def _as_words(cls, given: object, about: ValidationInfo) -> object:
+        if isinstance(given, list):
+            return [str(each) if type(each) in (int, float) else each for each in given]
+        return [given] if about.field_name == "allow" else given
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        for kind in ("python", "claude_sdk"):
-            if getattr(self, kind) and (others := sorted(self.model_fields_set - {kind})):
-                raise ValueError(
-                    f"an agent of your own takes no `{others[0]}`. Remove that, or `{kind}`"
-                )
+        given = self.model_fields_set
+        for kind, keys in OWN_AGENTS.items():
+            if getattr(self, kind) is not None:
+                if others := sorted(given - {kind, *keys}):
+                    raise ValueError(
+                        f"an agent of your own takes no `{others[0]}`. Remove that, or `{kind}`"
+                    )
+                return self
+        if others := [key for key in OWN_AGENTS["url"] if key in given]:
+            raise ValueError(
+                f"`{others[0]}` is for an agent of your own. Add its `command`, `url` or `python`"
+            )
         return self
 
 

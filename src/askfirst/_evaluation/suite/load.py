@@ -14,11 +14,13 @@ from typing import TYPE_CHECKING, Any
 
 from askfirst._drafting.check import check_policy, slip_for, warnings_of
 from askfirst._errors import InputError, nearest
+from askfirst._evaluation.agents.gateway import Gateway
 from askfirst._evaluation.agents.tools import Toolbox
 from askfirst._evaluation.suite.case import Case
 from askfirst._evaluation.suite.case_files import CaseList, inline_cases, read_cases
+from askfirst._evaluation.suite.external import External, open_external, open_gateway
 from askfirst._evaluation.suite.imports import UserCode
-from askfirst._evaluation.suite.keys import AgentKeys, ModelKeys, SuiteFile
+from askfirst._evaluation.suite.keys import OWN_AGENTS, AgentKeys, ModelKeys, SuiteFile
 from askfirst._files.documents import Document, read_yaml
 from askfirst._gate import Gate
 from askfirst._models import Model, open_model
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
     from askfirst._evaluation.agents.claude_sdk import SdkAgent
 
 # A small model repeats a fruitless call until the limit, at several seconds each.
-_LOCAL_STEPS, _HOSTED_STEPS, _OWN_STEPS = 6, 20, 100
+_LOCAL_STEPS, _SERVED_STEPS, _HOSTED_STEPS, _OWN_STEPS = 6, 15, 20, 100
 _REAL_WRITES = (
     "Tools really run, and the guessing arm really guesses. Point them at test data and add "
     "`run_writes: true` to the suite, or give those that only read `effect: read` in the policy."
@@ -48,8 +50,10 @@ class Suite:
     policy_document: Document
     tools: object
     function: Callable[..., Any] | None
-    """The user's own agent. Without it or `sdk`, the built-in loop runs `model`."""
+    """The user's own agent. Without it, `sdk` or `external`, the built-in loop runs `model`."""
     sdk: "SdkAgent | None"
+    external: External | None
+    gateway: Gateway
     model: Model | None
     user: Model | None
     judge: Model | None
@@ -66,8 +70,13 @@ class Suite:
         return self.listed.cases
 
     @property
+    def agent_model(self) -> Model | None:
+        """The built-in loop's, or the one that the proxy serves to the user's own agent."""
+        return self.model or self.gateway.local
+
+    @property
     def models(self) -> list[Model]:
-        every = self.model, self.user, self.judge, self.reader and self.reader.model
+        every = self.agent_model, self.user, self.judge, self.reader and self.reader.model
         return [model for model in every if model]
 
     @property
@@ -77,12 +86,15 @@ class Suite:
     @property
     def max_steps(self) -> int:
         built_in = self.model and (_LOCAL_STEPS if self.model.serial else _HOSTED_STEPS)
-        return self.keys.max_steps or built_in or _OWN_STEPS
+        served = self.gateway.local and _SERVED_STEPS
+        return self.keys.max_steps or built_in or served or _OWN_STEPS
 
     def fingerprint(self, arms: list[str]) -> str:
         """Changes with all that could change an episode, so a resume never mixes two set-ups."""
+        unset = {"command", "url", *OWN_AGENTS["url"]} - self.keys.agent.model_fields_set
+        left_out: Any = {"cases": True, "concurrency": True, "agent": unset}
         parts = [
-            self.keys.model_dump(mode="json", exclude={"cases", "concurrency"}),
+            self.keys.model_dump(mode="json", exclude=left_out),
             digest_of(self.cases),
             self.policy.model_dump_json(),
             [model.identity for model in self.models],
@@ -113,7 +125,7 @@ class Suite:
         if not writes or self.keys.run_writes:
             return
         problem = f"{source}: these tools of the agent count as writes: {writes}. {_REAL_WRITES}"
-        if "run_writes" in self.keys.model_fields_set:
+        if self.external or "run_writes" in self.keys.model_fields_set:
             raise InputError(problem)
         self._warn(f"{problem} With `run_writes: false` the run stops before any of them.")
 
@@ -208,6 +220,10 @@ def load_suite(
         given = code.load(agent.claude_sdk, where)
         sdk, policy = load_agent(given, path, document, keys, policy, listed)
 
+    gateway = open_gateway(agent, document, folder)
+    if external := open_external(agent, gateway, document, folder):
+        code.include(external.files)
+
     def model_at(key: str, given: ModelKeys | None) -> Model | None:
         return open_model_at(given, agent, folder, document.where(key)) if given else None
 
@@ -225,7 +241,9 @@ def load_suite(
         if agent.python
         else None,
         sdk=sdk,
-        model=model_at("agent", None if agent.python or sdk else agent),
+        external=external,
+        gateway=gateway,
+        model=model_at("agent", None if agent.python or sdk or external else agent),
         user=model_at("user", keys.user),
         judge=model_at("judge", keys.judge),
         reader=_reader(

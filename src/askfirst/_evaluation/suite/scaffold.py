@@ -1,6 +1,6 @@
 """A first suite for a user's own tools, with sample cases to replace."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from askfirst._drafting.guesses import flow, is_key
@@ -13,11 +13,16 @@ _SUITE = """\
 # Run this suite with `askfirst eval`. Its paths start at this file's folder.
 cases: cases.yaml
 policy: policy.yaml
-tools: {tools}
-{writes}
+{tools}{writes}
 agent:
+{agent}"""
+_BUILT_IN = """\
   model: local  # Or anthropic:NAME or openai:NAME. For your own agent, only `python: agent.py:run`.
   system: You help the user, with the tools that you have.
+"""
+_UPSTREAM = """\
+  # upstream: local  # The local model, with no key. Or the base URL of your model, if it is not
+  # the one in OPENAI_BASE_URL or ANTHROPIC_BASE_URL, or else the provider's own.
 """
 _WRITES = """
 # Tools really run, and the guessing arm really guesses. Some of these count as writes, so point
@@ -29,17 +34,26 @@ _CASES = """\
 # that lack a detail, and as many that lack nothing.
 """
 _SAMPLES = {"date": "2030-01-15", "time": "09:00", "email": "sam@example.com"}
+_ORDER = {"properties": {"order_id": {"type": "string"}}, "required": ["order_id"]}
+_MADE_UP = ToolSpec("cancel_order", "", _ORDER)
 
 
-def first_suite(reference: str, policy: Policy, specs: Sequence[ToolSpec]) -> dict[str, str]:
-    """The text of each file, by its name."""
-    writes = any(effect_of(policy, spec.name) == "write" for spec in specs)
+def first_suite(
+    source: str | Mapping[str, Any], policy: Policy, specs: Sequence[ToolSpec]
+) -> dict[str, str]:
+    """The text of each file, by its name. `source` is `tools`, or the keys of the user's agent."""
+    writes = not specs or any(effect_of(policy, spec.name) == "write" for spec in specs)
+    if isinstance(source, str):
+        tools, agent = f"tools: {flow(source)}\n", _BUILT_IN
+    else:
+        tools, agent = "", "".join(f"  {key}: {flow(value)}\n" for key, value in source.items())
+        agent += "" if "upstream" in source else _UPSTREAM
     entries = (
         "- " + "  ".join(f"{key}: {flow(value)}\n" for key, value in case.items())
-        for case in _cases(policy, [Profile(spec) for spec in specs])
+        for case in _cases(policy, [*map(Profile, specs or [_MADE_UP])])
     )
     return {
-        "askfirst.yaml": _SUITE.format(tools=flow(reference), writes=_WRITES if writes else ""),
+        "askfirst.yaml": _SUITE.format(tools=tools, agent=agent, writes=_WRITES if writes else ""),
         "cases.yaml": "\n".join([_CASES, *entries]),
     }
 

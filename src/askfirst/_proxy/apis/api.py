@@ -45,7 +45,8 @@ class Api(ABC):
             yield tool["name"], tool
 
     @abstractmethod
-    def is_structured(self, body: Json) -> bool: ...
+    def output_format(self, body: Json) -> Any:
+        """The part of a request that asks for structured output, if it has one."""
 
     @abstractmethod
     def request(self, body: Json, pieces: list[Json], briefing: str) -> Json:
@@ -65,8 +66,8 @@ class Api(ABC):
         return pieces
 
     @abstractmethod
-    def blank(self, model: str) -> Json:
-        """A reply that holds nothing yet, and has cost nothing."""
+    def blank(self, model: str, prompt: int = 0, output: int = 0) -> Json:
+        """A reply that holds nothing yet, with these counts of tokens."""
 
     @abstractmethod
     def rewritten(self, reply: Json, turn: Response, text: str, calls: Sequence[Call]) -> Json:

@@ -51,8 +51,8 @@ class Chat(api.Api):
         if body_of(tool):
             yield body_of(tool)["name"], tool
 
-    def is_structured(self, body: Json) -> bool:
-        return (body.get("response_format") or {}).get("type") not in (None, "text")
+    def output_format(self, body: Json) -> Any:
+        return body.get("response_format")
 
     def request(self, body: Json, pieces: list[Json], briefing: str) -> Json:
         if briefing:  # Many chat templates take one system message, and only at the start.
@@ -71,7 +71,7 @@ class Chat(api.Api):
     def with_result(self, entry: Entry, told: str) -> Json:
         return entry.pieces[0] | {"content": api.in_place_of(entry.content, told)}
 
-    def blank(self, model: str) -> Json:
+    def blank(self, model: str, prompt: int = 0, output: int = 0) -> Json:
         message = {"role": "assistant", "content": None}
         return {
             "id": api.new_id("chatcmpl-"),
@@ -79,7 +79,11 @@ class Chat(api.Api):
             "created": int(time.time()),
             "model": model,
             "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
-            "usage": {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0},
+            "usage": {
+                "prompt_tokens": prompt,
+                "completion_tokens": output,
+                "total_tokens": prompt + output,
+            },
         }
 
     def rewritten(self, reply: Json, turn: Response, text: str, calls: Sequence[Call]) -> Json:
@@ -117,7 +121,11 @@ class Chat(api.Api):
             delta["tool_calls"] = [call | {"index": place} for place, call in enumerate(calls)]
         first = {"index": 0, "delta": delta, "logprobs": choice.get("logprobs")}
         yield api.event(head | {"choices": [first | {"finish_reason": None}]})
-        last = {"index": 0, "delta": {}, "finish_reason": choice.get("finish_reason") or "stop"}
+        last: Json = {
+            "index": 0,
+            "delta": {},
+            "finish_reason": choice.get("finish_reason") or "stop",
+        }
         if (body.get("stream_options") or {}).get("include_usage"):
             yield api.event(reply | head | {"choices": [last], "usage": None})
             yield api.event(head | {"choices": [], "usage": usage})

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from typing import Any
 
 from askfirst._messages import Call
 from askfirst._models.calls import read_args
@@ -53,8 +54,8 @@ class Messages(api.Api):
         if body.get("mcp_servers"):
             yield "mcp_toolset"
 
-    def is_structured(self, body: Json) -> bool:
-        return bool(body.get("output_format") or (body.get("output_config") or {}).get("format"))
+    def output_format(self, body: Json) -> Any:
+        return body.get("output_format") or (body.get("output_config") or {}).get("format")
 
     def request(self, body: Json, pieces: list[Json], briefing: str) -> Json:
         messages: list[Json] = []
@@ -84,7 +85,7 @@ class Messages(api.Api):
         *blocks, last = pieces[-1]["content"]
         return [*pieces[:-1], pieces[-1] | {"content": [*blocks, last | {"cache_control": mark}]}]
 
-    def blank(self, model: str) -> Json:
+    def blank(self, model: str, prompt: int = 0, output: int = 0) -> Json:
         return {
             "id": api.new_id("msg_"),
             "type": "message",
@@ -93,7 +94,7 @@ class Messages(api.Api):
             "content": [],
             "stop_reason": "end_turn",
             "stop_sequence": None,
-            "usage": {"input_tokens": 0, "output_tokens": 0},
+            "usage": {"input_tokens": prompt, "output_tokens": output},
         }
 
     def rewritten(self, reply: Json, turn: Response, text: str, calls: Sequence[Call]) -> Json:
@@ -131,7 +132,7 @@ class Messages(api.Api):
         raise api.cut_short()
 
     def streamed(self, reply: Json, body: Json) -> Iterator[str]:
-        opening = reply | {"content": [], "stop_reason": None, "stop_sequence": None}
+        opening: Json = reply | {"content": [], "stop_reason": None, "stop_sequence": None}
         yield api.event({"type": "message_start", "message": opening})
         for index, block in enumerate(reply["content"]):
             empty, deltas = _in_deltas(block)

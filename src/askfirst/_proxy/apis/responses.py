@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from askfirst._messages import Call
 from askfirst._proxy.apis import api
@@ -58,8 +59,8 @@ class Responses(api.Api):
         for each in tool["tools"] if tool["type"] == "namespace" else [tool]:
             yield from super().named(each)
 
-    def is_structured(self, body: Json) -> bool:
-        return ((body.get("text") or {}).get("format") or {}).get("type") not in (None, "text")
+    def output_format(self, body: Json) -> Any:
+        return (body.get("text") or {}).get("format")
 
     def request(self, body: Json, pieces: list[Json], briefing: str) -> Json:
         own = body.get("instructions")
@@ -78,7 +79,7 @@ class Responses(api.Api):
     def with_result(self, entry: Entry, told: str) -> Json:
         return entry.pieces[0] | {"output": told}
 
-    def blank(self, model: str) -> Json:
+    def blank(self, model: str, prompt: int = 0, output: int = 0) -> Json:
         return {
             "id": api.new_id("resp_"),
             "object": "response",
@@ -92,11 +93,11 @@ class Responses(api.Api):
             "tool_choice": "auto",
             "tools": [],
             "usage": {
-                "input_tokens": 0,
+                "input_tokens": prompt,
                 "input_tokens_details": {"cached_tokens": 0},
-                "output_tokens": 0,
+                "output_tokens": output,
                 "output_tokens_details": {"reasoning_tokens": 0},
-                "total_tokens": 0,
+                "total_tokens": prompt + output,
             },
         }
 
@@ -188,7 +189,7 @@ def _call(call: Call, item: Json) -> Json:
 
 
 def _events(reply: Json) -> Iterator[tuple[str, Json]]:
-    opening = reply | {"status": "in_progress", "output": [], "usage": None}
+    opening: Json = reply | {"status": "in_progress", "output": [], "usage": None}
     yield "created", {"response": opening}
     yield "in_progress", {"response": opening}
     for index, item in enumerate(reply["output"]):
