@@ -3,12 +3,16 @@ UV := .uv/bin/uv
 BIN := .venv/bin
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraints constraints.txt --editable .
 
-.PHONY: demo test lint docs installs lowest browser postgres constraints
+.PHONY: demo demo-node node test lint docs installs lowest browser postgres constraints
 
 demo: .venv/.plain
 	@$(BIN)/askfirst demo $(ARGS)
 
+demo-node: .venv/.plain node
+	@$(BIN)/askfirst eval examples/node $(ARGS)
+
 test: .venv/.dev
+	@$(MAKE) --silent node || echo "With no Node.js, the tests of its client are skipped." >&2
 	@$(MAKE) --silent browser || echo "With no Chromium, the tests of the page are skipped." >&2
 	$(BIN)/pytest $(ARGS)
 
@@ -39,6 +43,10 @@ APT := $(if $(filter 0,$(shell id -u)),,sudo --non-interactive) env DEBIAN_FRONT
 browser:
 	@command -v "$${CHROMIUM:-chromium}" >/dev/null || { echo "Installing Chromium" >&2 && \
 		$(APT) update && $(APT) install --yes --no-install-recommends chromium fonts-dejavu-core >/dev/null; }
+
+node: examples/node/node_modules
+examples/node/node_modules: examples/node/package.json
+	@cd examples/node && npm install --silent --no-audit --no-fund && touch node_modules
 
 # The tests start a server of their own from Debian's programs, or from those on the PATH.
 postgres:

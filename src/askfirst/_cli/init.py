@@ -14,7 +14,7 @@ from askfirst._cli import options
 from askfirst._errors import InputError
 from askfirst._files.documents import read_yaml
 from askfirst._files.writing import write_whole
-from askfirst._messages import ToolSpec
+from askfirst._messages import FullSpec
 from askfirst._policy import Policy
 from askfirst._text import counted, printable
 
@@ -108,7 +108,7 @@ def _for_agent(
 
 def _draft(
     folder: Path,
-    tools: str | list[ToolSpec],
+    tools: str | list[FullSpec],
     logs: list[Path],
     model: str | None,
     agent: dict[str, Any] | None = None,

@@ -16,7 +16,7 @@ from askfirst._drafting.revision import Revision
 from askfirst._errors import InputError
 from askfirst._evaluation.suite.tool_sources import read_tools
 from askfirst._files.problems import listed
-from askfirst._messages import Message, ToolSpec
+from askfirst._messages import FullSpec, Message
 from askfirst._models import Model, ModelError, open_model
 from askfirst._policy import Policy
 
@@ -24,7 +24,7 @@ _LOCAL_TOKENS, _SECONDS = 2000, 900
 
 
 class ToolEvidence:
-    def __init__(self, source: str | list[ToolSpec], logs: Logs | None) -> None:
+    def __init__(self, source: str | list[FullSpec], logs: Logs | None) -> None:
         specs, self.is_runnable = read_tools(source) if isinstance(source, str) else (source, False)
         self._logs, self._logged = logs, logged_tools(logs) if logs else LoggedTools(())
         if logs and not any(self._logged.was_called(spec.name) for spec in specs):
@@ -63,6 +63,6 @@ class ToolEvidence:
 
 
 @contextmanager
-def open_evidence(source: str | list[ToolSpec], logs: Sequence[Path]) -> Iterator[ToolEvidence]:
+def open_evidence(source: str | list[FullSpec], logs: Sequence[Path]) -> Iterator[ToolEvidence]:
     with open_logs(logs, None, None) if logs else nullcontext() as opened:
         yield ToolEvidence(source, opened)

@@ -16,7 +16,7 @@ from askfirst._evaluation.episode import Usage
 from askfirst._evaluation.suite.external import open_external, open_gateway
 from askfirst._evaluation.suite.keys import SuiteFile
 from askfirst._files.documents import Document
-from askfirst._messages import Message, ToolSpec
+from askfirst._messages import FullSpec, Message, ToolSpec
 from askfirst._models import Reply, Schema
 from askfirst._policy import Policy
 
@@ -30,20 +30,20 @@ class _Listener:
     serial = False
 
     def __init__(self) -> None:
-        self.tools: dict[str, ToolSpec] = {}
+        self.tools: dict[str, FullSpec] = {}
 
     def load(self) -> None: ...
 
     async def complete(
         self, messages: Sequence[Message], tools: Sequence[ToolSpec], schema: Schema | None = None
     ) -> Reply:
-        self.tools |= {tool.name: tool for tool in tools}
+        self.tools |= {t.name: FullSpec(t.name, t.description, t.parameters) for t in tools}
         return Reply(Message("assistant", _GREETING))
 
     async def close(self) -> None: ...
 
 
-def tools_of(agent: Mapping[str, Any], flag: str) -> tuple[list[ToolSpec], str]:
+def tools_of(agent: Mapping[str, Any], flag: str) -> tuple[list[FullSpec], str]:
     """The tools, or else why none was seen. `agent` is a suite's, with `command` or `url`."""
     document, listener = Document({"cases": [], "agent": agent}, flag), _Listener()
     keys = document.validate(SuiteFile).agent
