@@ -198,7 +198,8 @@ def _events(reply: Json) -> Iterator[tuple[str, Json]]:
         yield "output_item.added", {"output_index": index, "item": item | empty}
         for kind, fields in _within(item):
             yield kind, {"output_index": index, "item_id": item.get("id"), **fields}
-        yield "output_item.done", {"output_index": index, "item": item}
+        ended = {"status": "completed"} if item["type"] in CALLS else {}  # Some clients need it.
+        yield "output_item.done", {"output_index": index, "item": ended | item}
     yield reply.get("status") or "completed", {"response": reply}
 
 
