@@ -55,7 +55,7 @@ LOG = "".join(
             + waiting(40)
             + WIPE
             + waiting(40)
-            + WIPE,
+            + ran("wipe_device", "Wiped.", device="D-1", force=True),
             "long",
         ),
         line(NAMESAKES + agent("I have sam2@example.com on file."), "leak"),
