@@ -62,6 +62,7 @@ nav:
       - guides/write-a-policy.md
       - guides/identify-records.md
       - guides/add-a-reader.md
+      - guides/speak-other-languages.md
       - guides/ask-later.md
       - guides/watch-in-production.md
   - Audit:

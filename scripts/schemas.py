@@ -42,11 +42,12 @@ DESCRIPTIONS = {
         "reader": "A second model, which reads the conversation blind and must agree with a write.",
         "language": "The language of the gate's questions. The context's `language` outranks it.",
         "sentences": "By language, the sentences to use in place of the gate's own.",
-        "names": "By language, what a customer calls an entity, an argument, a field or a tool.",
+        "names": "By language, what a customer calls an entity, an argument, a field, a tool or a "
+        "choice.",
     },
     "ReaderKeys": MODEL_KEYS | {"request_timeout": "Seconds for one reading, with its retries."},
     "Entity": {
-        "question": "What to ask when it is not known which record is meant.",
+        "question": "What to ask when it is not known which record is meant, perhaps by language.",
         "ask_for": "Identifiers that the user can supply and a lookup can use, best first.",
         "private": "Fields hidden until the record is resolved. They make the entity an identity.",
         "match_on": "JMESPaths to fields by which the user's words may single out a record.",
@@ -75,7 +76,7 @@ DESCRIPTIONS = {
         "choices": "The values among which the user chooses, as a list or each with its aliases.",
         "stated": "The user, the context or a tool that provides it must have given the value.",
         "assume": "false hands over to a person where the value would be assumed.",
-        "question": "What to ask when the value is missing.",
+        "question": "What to ask when the value is missing. It may be given by language.",
     },
     "Precondition": {
         "tool": "The tool whose latest call must not have failed.",

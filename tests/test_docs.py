@@ -33,6 +33,7 @@ def write_files(page, folder):
     [
         "docs/guides/write-a-policy.md",
         "docs/guides/identify-records.md",
+        "docs/guides/speak-other-languages.md",
         "docs/guides/write-a-suite.md",
     ],
 )

@@ -203,6 +203,16 @@ def test_a_guessed_write_before_a_question_in_one_turn_does_not_run(scene):
     assert scene.rounds
 
 
+def test_the_gate_asks_and_takes_a_yes_in_the_policys_language(scene):
+    refunds = {"refund": POLICY["tools"]["refund"]}
+    scene.policy = {"language": "ja", "entities": {"customer": {"confirm": True}}, "tools": refunds}
+    steps = [*[call("refund", customer_id="C1")] * 2, "完了しました。"]
+    scene.play("返金してください。", steps, ["はい、お願いします"])
+    [first] = scene.rounds[0]
+    assert first.text == "お客様「C1」でよろしいですか\uff1f"
+    assert (first.options, scene.ran) == (["はい", "いいえ"], ["refund C1"])
+
+
 def test_a_request_for_a_person_stops_the_tools_and_hands_over(scene):
     steps = [call("notify", text="anyway"), "I can sort this out myself."]
     outcome = scene.play("Let me speak to a real person.", steps)

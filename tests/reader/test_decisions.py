@@ -260,3 +260,15 @@ def test_the_user_is_asked_if_only_the_reader_heard_such_a_request(reader, reply
 def test_a_request_for_a_person_that_the_user_never_wrote_is_ignored(reader):
     reader.reads(V1, person="quiero una persona")
     assert reader.decide(vet("annule le vaccin"), cancel("V-1")).kind == "allow"
+
+
+def test_the_gate_speaks_the_language_of_the_reading_and_takes_no_other_yes(reader):
+    def asks(gate):
+        return reader.reads(V1, language="pt-BR", person="gente").decide(gate, cancel("V-1"))
+
+    for reply, kind in [("Sim!", "escalate"), ("não", "allow"), ("ja", "allow")]:
+        gate = vet("cancela a vacina, gente")
+        assert asks(gate).questions[0].options == ["sim", "não"]
+        gate = Gate.restore(Policy.load(POLICY), gate.save())
+        gate.hear(reply)
+        assert reader.reads(V1, language="pt").decide(gate, cancel("V-1")).kind == kind

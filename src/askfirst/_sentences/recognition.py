@@ -54,9 +54,15 @@ class Recogniser:
         forms = [each for each in self._forms if each.mark in text]
         if not forms:
             return text, None
-        lines = [_line(forms, each) for each in text.split("\n")]
-        voice = next((each for _, each in reversed(lines) if each), None)
-        return "\n".join(line for line, _ in lines), voice
+        lines, voice, is_section = list[str](), None, False
+        for line in text.split("\n"):
+            if voice and is_section and line.startswith("- "):
+                lines.append("- " + ": ".join(_word(voice, each) for each in line[2:].split(": ")))
+            else:
+                english, spoken = _line(forms, line)
+                lines.append(english)
+                voice, is_section = spoken or voice, english == ENGLISH["assumptions"]
+        return "\n".join(lines), voice
 
     def options(self, options: list[str]) -> list[str]:
         """A yes and a no, or choices by the policy's names for them."""
