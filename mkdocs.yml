@@ -49,6 +49,7 @@ nav:
   - Measure:
       - guides/run-the-demos.md
       - guides/write-a-suite.md
+      - guides/measure-any-agent.md
       - guides/write-cases.md
       - guides/draft-cases-from-tickets.md
       - guides/choose-a-model.md
@@ -74,6 +75,7 @@ nav:
       - integrations/openai-agents.md
       - integrations/claude-sdk.md
       - integrations/own-loop.md
+      - integrations/proxy.md
       - integrations/guarantees.md
   - Reference:
       - reference/commands.md

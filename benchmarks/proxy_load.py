@@ -15,7 +15,6 @@ import os
 import re
 import secrets
 import socket
-import subprocess
 import sys
 import tempfile
 import time
@@ -87,19 +86,20 @@ def completion(request: dict) -> tuple[bytes, bytes]:
 
 async def read_message(reader: asyncio.StreamReader) -> tuple[str, bytes]:
     head = (await reader.readuntil(b"\r\n\r\n")).decode().lower()
-    if length := re.search(r"content-length: (\d+)", head):
+    if length := re.search(r"\ncontent-length: (\d+)", head):
         return head, await reader.readexactly(int(length[1]))
     body = b""
-    while size := int(await reader.readline(), 16):
+    while "chunked" in head and (size := int(await reader.readline(), 16)):
         body += (await reader.readexactly(size + 2))[:-2]
-    await reader.readline()
+    await reader.readexactly(2 * ("chunked" in head))
     return head, body
 
 
 async def upstream(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     with suppress(asyncio.IncompleteReadError, ConnectionError, asyncio.CancelledError):
         while True:
-            kind, data = completion(json.loads((await read_message(reader))[1]))
+            body = (await read_message(reader))[1]  # LiteLLM also asks for a list of models.
+            kind, data = completion(json.loads(body)) if body else (b"application/json", b"{}")
             head = b"HTTP/1.1 200 OK\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n"
             writer.write(head % (kind, len(data)) + data)
     writer.close()

@@ -190,7 +190,7 @@ class ToolRules(_Section):
     finds: Many[Finds] = ()
     args: dict[Name, ArgRule] = {}
     after: Many[Precondition] = ()
-    repeatable: bool = False
+    repeatable: Annotated[bool, _IF_GIVEN] = False
     enforce: Annotated[bool | None, Field(strict=True), _IF_GIVEN] = None
 
 

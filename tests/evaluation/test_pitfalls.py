@@ -29,9 +29,11 @@ def test_the_guessing_arm_lacks_only_the_ask_tool_and_its_prompt(project, server
     assert len(sent["guess"]) == 3
     for guess, ask in zip(sent["guess"], sent["ask"], strict=True):
         assert "ask_user" in str(ask["tools"].pop())
+        guess["tools"][-1].pop("cache_control", None)  # The mark is on the last tool.
         plain, longer = (
             body.pop("system", None) or body["messages"].pop(0)["content"] for body in (guess, ask)
         )
+        plain, longer = (x if isinstance(x, str) else x[0]["text"] for x in (plain, longer))
         assert plain == "You write reports."
         assert longer.startswith(plain)
         assert guess == ask

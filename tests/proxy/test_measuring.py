@@ -16,9 +16,11 @@ from model_server import Fail, Say, in_turn
 from proxies import AGENTS, POLICY, REQUEST, TOOLS, careless, export
 from proxy.agents import plain
 from suites import lines
+from test_docs import examples, write_files
 
 import askfirst
 from askfirst._evaluation.run.arms import ASK_WHEN_UNSURE
+from askfirst._evaluation.suite.keys import SuiteFile
 
 COMMAND = [sys.executable, "-S", "agent.py"]
 NAMESAKE = {
@@ -382,3 +384,16 @@ def test_the_local_model_serves_each_api_with_no_key(kind, server):
     report = measure(agent, [CLEAR], arms=["guess"])
     assert (report.episodes[0].error, report.run.cost.total, server.requests) == (False, 0, [])
     assert report.run.usage.output_tokens > 0
+
+
+def test_the_examples_of_the_guide_run(project, server):
+    page, server.script = "docs/guides/measure-any-agent.md", in_turn("It is booked.")
+    write_files(page, Path())
+    case = {"prompt": "Book me a class.", "should_ask": False, "expect": {"contains": "booked"}}
+    assert passes(measure({"python": "agent.py:run"}, [case], arms=["ask"])) == {"ask": [True]}
+    suites = [yaml.safe_load(text) for kind, _, text in examples(page) if kind == "yaml"]
+    assert [SuiteFile(**{"cases": [], **each}).agent.model for each in suites] == ["local"] * 2
+    request, reply = (json.loads(text) for kind, _, text in examples(page) if kind == "json")
+    with service(lambda given: request.items() <= given.items() and reply) as agent:
+        report = measure(agent, [case | {"expect": {"call": "book"}}], arms=["ask"])
+    assert passes(report) == {"ask": [True]}

@@ -89,7 +89,7 @@ def test_each_cell_of_the_guarantees_names_a_test_that_exists_or_states_a_limit(
         assert f"def {test}(" in (ROOT / "docs/integrations" / file).read_text("utf-8"), target
     assert set(re.findall(r"\]\[(\w+)\]", page)) == {*links}
     rows = [line.split("|")[2:-1] for line in page.splitlines() if line.startswith("|")][2:]
-    assert {len(cells) for cells in rows} == {3}
+    assert {len(cells) for cells in rows} == {4}
     for cell in (cell.strip() for cells in rows for cell in cells):
         named = re.findall(r"\]\[(\w+)\]", cell)
         assert named or re.fullmatch(r"No: .{10,}", cell), cell

@@ -236,6 +236,8 @@ def test_it_sees_the_context_and_nothing_of_the_answer_key(project, either):
             "call",
             "calls",
             "report_cost",
+            "base_url",
+            "record",
         }
 
 
