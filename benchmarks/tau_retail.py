@@ -19,6 +19,7 @@ from askfirst._drafting.draft import draft_policy
 from askfirst._evaluation.suite.tool_sources import read_tools
 
 POLICY = Path(__file__).parent / "policies" / "retail.yaml"
+RETURN, CANCEL = "return_delivered_order_items", "cancel_pending_order"
 
 Record = dict[str, Any]
 
@@ -43,7 +44,9 @@ def requests(orders: list[Record]) -> Iterator[tuple[str, str, set[str]]]:
     yield "an order's id", f"Something is wrong with order {first[1:]}.", {first}
 
 
-def allowed(policy: Policy, id: str, user: Record, orders: list[Record], text: str) -> set[str]:
+def allowed(
+    policy: Policy, id: str, user: Record, orders: list[Record], text: str, tool: str
+) -> set[str]:
     gate = Gate(policy, context={"reason": "ordered by mistake"}, enforce=False)
     gate.hear(f"{text} My email is {user['email']}.")
     gate.observe(Call("find_user_id_by_email", {"email": user["email"]}), id)
@@ -52,7 +55,7 @@ def allowed(policy: Policy, id: str, user: Record, orders: list[Record], text: s
         gate.observe(Call("get_order_details", {"order_id": order["order_id"]}), json.dumps(order))
     # One turn each: a question about a wrong write would hold every other write of its turn.
     args = ({"order_id": each["order_id"], "reason": "ordered by mistake"} for each in orders)
-    calls = [Call("cancel_pending_order", each) for each in args]
+    calls = [Call(tool, each) for each in args]
     return {call.args["order_id"] for call in calls if gate.review([call])[0].call}
 
 
@@ -69,7 +72,12 @@ def main() -> None:
     for id, user in users.items():
         own = [orders[each] for each in user["orders"]]
         for kind, text, meant in requests(own) if len(own) > 1 else ():
-            ran = allowed(policy, id, user, own, text)
+            ran = allowed(policy, id, user, own, text, RETURN if "return" in text else CANCEL)
+            if "return" in text and meant:
+                cancelled = allowed(policy, id, user, own, text, CANCEL)
+                counts["a return, and the agent cancels"].update(
+                    wrong=1, ran=len(cancelled & meant)
+                )
             counts[kind].update(right=len(meant), held=len(meant - ran))
             counts[kind].update(wrong=len(own) - len(meant), ran=len(ran - meant))
     for kind, count in counts.items():

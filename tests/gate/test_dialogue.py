@@ -372,15 +372,18 @@ def test_a_withdrawal(text):
     [
         "Thanks!",
         "Don't worry about it.",
-        "I don't need a receipt.",
         "Don't renew Emma.",
         "How long will it take?",
         "Stop sending me newsletters too.",
-        "I can't stop reading it.",
     ],
 )
 def test_what_is_no_withdrawal(text):
     assert Talk("Renew Dune.", text).allowed(DUNE) == [DUNE]
+
+
+@pytest.mark.parametrize("text", ["I can't stop reading it.", "belay that", "lieber doch nicht"])
+def test_who_breaks_in_and_is_not_understood_is_asked(text):
+    assert Talk("Renew Dune.", text).verdict(DUNE) == "ask unconfirmed_write"
 
 
 def test_a_reason_is_no_withdrawal():

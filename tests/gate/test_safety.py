@@ -17,6 +17,7 @@ def test_a_careless_model_and_an_awkward_user_break_no_invariant():
     assert tally["writes allowed on a copy"] > 50
     assert tally["cooperative users served"] > 30
     assert tally["restores"] > 100
+    assert min(tally[f"tried: {each}"] for each in ("no yes", "withdrawn", "run twice")) > 5
 
 
 @pytest.mark.parametrize(
@@ -24,6 +25,8 @@ def test_a_careless_model_and_an_awkward_user_break_no_invariant():
     [
         ("unresolved_target", "guessed record"),
         ("unmet_precondition", "access check"),
+        ("unconfirmed_write", "no yes"),
+        ("repeated_write", "run twice"),
         ("redacting candidates", "leak"),
         ("leaked_candidate", "leak"),
     ],

@@ -5,7 +5,7 @@ from askfirst._gate.assumptions import own_text, with_assumptions, without_quest
 from askfirst._gate.decision import PROSE, Decision, Question
 from askfirst._gate.entities.extract import UnexpectedShape, read_page
 from askfirst._gate.entities.privacy import withheld
-from askfirst._gate.gate import Gate, briefs_for, needs_new_value, store_reading
+from askfirst._gate.gate import Gate, briefs_for, store_reading
 from askfirst._gate.handoff import summary
 from askfirst._gate.lookups import lookup_failed, lookup_result
 from askfirst._gate.prompt import standing_prompt
@@ -44,7 +44,6 @@ __all__ = [
     "key_of",
     "lookup_failed",
     "lookup_result",
-    "needs_new_value",
     "own_text",
     "read_page",
     "search",

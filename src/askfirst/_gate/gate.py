@@ -13,7 +13,6 @@ from askfirst._gate.readings.rules import needs_reading
 from askfirst._gate.readings.stored import Reading
 from askfirst._gate.readings.updates import store
 from askfirst._gate.user_input import take_in
-from askfirst._language import declines, leaving_choice
 from askfirst._messages import Call, as_text, leaves, plain_data
 from askfirst._policy import Policy
 
@@ -82,17 +81,6 @@ class Gate:
     def hand_back(self) -> None:
         """Let the agent go on after an escalation or a hand-off."""
         handoff.hand_back(self._ledger)
-
-
-def needs_new_value(gate: Gate, call: Call) -> bool:
-    """Whether the user has answered in free text, which only the model can turn into a value."""
-    ledger = gate._ledger
-    return any(
-        not declines(reply) and not any(True for _ in leaving_choice(reply))
-        for gap in ledger.gaps(call)
-        if gap.argument.rule.stated
-        for reply in ledger.replies_about(gap.argument.fact)[-1:]
-    )
 
 
 def briefs_for(gate: Gate, calls: Iterable[Call]) -> list[Brief]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from askfirst._gate.doubts import doubt_about
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.state import Write
 from askfirst._gate.writes import ProposedWrite, Side
@@ -35,25 +36,9 @@ def standing_of(ledger: Ledger, write: ProposedWrite, done: Write | None) -> Sta
     standing = Standing("done") if done else Standing()
     for place in range(done.at if done else 0, len(ledger.dialogue)):
         standing = _Step(ledger, write, place).after(standing)
-    if standing.status == "free" and write.is_governed and (why := _doubt(ledger, write)):
+    if standing.status == "free" and write.is_governed and (why := doubt_about(ledger, write)):
         return Standing("unclear", why)
     return standing
-
-
-def _doubt(ledger: Ledger, write: ProposedWrite) -> str | None:
-    """Why a write that nothing holds has all the same not been asked for."""
-    topic = ledger.topic
-    spoken = [each for each in topic if each.acts.all]
-    if any(each.only_inquires for each in spoken) and all(
-        each.only_inquires and write.side_of(each.meant()) != "own" for each in spoken
-    ):
-        return "the user has only asked a question"
-    sides = {side for each in topic for side in write.asked_of_record(each)}
-    if "other" in sides and not sides & {"own", "unknown"}:
-        return "the user asked for another tool's action on this record"
-    if "inquiry" in sides and sides <= {"inquiry", "elsewhere"} and "elsewhere" in sides:
-        return "the user only asked about this record, and asked for this action on another"
-    return None
 
 
 def standing_since(ledger: Ledger, write: ProposedWrite, start: int) -> Standing:
@@ -95,7 +80,7 @@ class _Step:
             standing = self._after_own_question(standing)
         elif now.proposes:
             standing = self._after_proposal(standing)
-        elif now.interjects and now.acts.pauses and not standing.holds:
+        elif now.interjects and not standing.holds and self._may_be_second_thought():
             standing = self._after_pause(standing)
         for act in now.withdrawals:
             if hold := self._hold_by_withdrawal(act):
@@ -119,6 +104,14 @@ class _Step:
         if now.acts.refuses or again or not now.speech.tokens:
             return Standing("refused", "the user was asked, and did not say yes", now)
         return Standing("unclear", "the reply to the gate's question was not a yes", now)
+
+    def _may_be_second_thought(self) -> bool:
+        """It opens as one does, or it follows straight on a request and is not understood."""
+        now, write = self._now, self._write
+        if now.acts.pauses:
+            return True
+        is_unread = write.is_governed and now.is_unread and not write.side_of(now.speech)
+        return is_unread and not write.action_in(stems_in(now.speech)) and self._subject() == "own"
 
     def _after_pause(self, before: Standing) -> Standing:
         if self._write.side_of(self._now.meant()) or self._now.new_details:
@@ -233,14 +226,14 @@ class _Step:
         if act.forbids and verb and not (is_own or verb in self._verbs() or verb in now.topic):
             return None  # "Don't worry."
         is_tool = is_own or any(verb in each for each in write.rivals.values())
-        if not act.forbids and (is_tool or write.values_in(now.only(act.span))):
+        if not act.forbids and (is_tool or write.values_in(now.speech.only(act.span))):
             return None  # "Drop it" asks for `drop_shift`.
-        record = write.record_in(now.only(act.span))
+        record = write.record_in(now.speech.only(act.span))
         nouns = {noun for book in write.records for noun in book.cues.own}
         objects = {stem(each) for each in act.objects if each not in nouns} - write.words
         if record == "other" or (objects and record != "own"):
             return None
-        before = write.side_of(now.only(range(act.span.start)))
+        before = write.side_of(now.speech.only(range(act.span.start)))
         is_named = is_own or "own" in (record, before)
         if not self._place and not is_named and not act.span.start:
             return None  # There is nothing to withdraw yet.
@@ -294,7 +287,9 @@ class _Step:
             return Standing("agreed")
         if start and write.carries_change(now, self._earlier):
             return Standing("agreed")  # "I changed my mind. The 13th."
-        has_own_wish = any(each.objects for each in requests) or write.side_of(meant) == "own"
+        has_own_wish = (
+            any(e.objects and not e.is_guess for e in requests) or write.side_of(meant) == "own"
+        )
         if not has_own_wish or (is_reply and not requests):
             return hold
         if not is_reply and (not hold.is_specific or write.carries_change(now, self._earlier)):

@@ -17,6 +17,7 @@ from askfirst._language import (
     Value,
     answers_otherwise,
     as_bool,
+    asks_for_same,
     choice_for,
     gives_another,
     is_completed,
@@ -128,7 +129,24 @@ class Ledger:
             for argument in arguments
             for value in argument.values(call.args)
         )
-        return [gap for gap in found if gap]
+        return [gap for gap in found if gap and not self._is_repeated(gap, call, beside)]
+
+    def _is_repeated(self, gap: UngroundedArgument, call: Call, beside: list[Value]) -> bool:
+        """Whether "the same" gives the value: that of the tool's last call, or of the record."""
+        argument = gap.argument
+        if gap.refused or gap.value is None or not argument.rule.stated:
+            return False
+        last = [each.args for each in self.state.writes[-1:] if each.tool == call.name]
+        earlier = any(same(gap.value, each) for args in last for each in argument.values(args))
+        held = (
+            value
+            for target in self.targets.get(call.name, ())
+            for id in target.values(call.args)
+            for value in leaves(self.books[str(target.rule.entity)].fields_of(id))
+        )
+        if not earlier and not any(same(gap.value, each) for each in held):
+            return False
+        return asks_for_same(self.topic, gap.value, None if earlier else argument.fact, beside)
 
     def replies_about(self, fact: str) -> list[ParsedMessage]:
         """This request's replies to questions about `fact`."""

@@ -1,7 +1,7 @@
 """How a write can be spoken of: by its tool's name, by its records and by its values."""
 
-from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from typing import Literal
 
 from askfirst._gate.arguments import key_of
@@ -15,8 +15,10 @@ from askfirst._language import (
     action_words,
     choice_for,
     keys_of,
+    name_words,
     named_choices,
     read_value,
+    sets_value,
     stem,
     stems_in,
 )
@@ -25,7 +27,7 @@ from askfirst._policy import effect_of, rules_for
 
 Side = Literal["own", "other"] | None
 
-_MOST_VALUES, _LONGEST_VALUE, _MOST_ACTS = 200, 2000, 50
+_MOST_VALUES, _LONGEST_VALUE = 200, 2000
 
 
 class ProposedWrite:
@@ -102,43 +104,48 @@ class ProposedWrite:
         is_own = self.action_in(stems_in(speech)) == "own" or self.values_in(speech)
         return "own" if is_own else None
 
-    def asked_of_record(self, exchange: Exchange) -> Iterator[str]:
-        """For each part of a message, what it wants done with this write's record.
-
-        That is "own" or "other" by the tool that it names, "inquiry" if it only asks about it, and
-        "elsewhere" if it names this tool for another record. "Unknown" words may mean this tool.
-        """
-        action: Side = None
-        for act in exchange.acts.all[:_MOST_ACTS] if self.records else ():
-            words = exchange.only(act.span, exchange.remark.set_aside)
-            record = self.record_in(words)
-            if act.kind == "inquiry":
-                yield from ["inquiry"] * (record == "own")
-                continue
-            stems = stems_in(words)
-            if any(stem(each) in self.words for each in (act.verb, *act.objects)):
-                action = self._sibling_action(stems) or "own"
-            elif act.kind == "request":
-                action = self._sibling_action({stem(act.verb)})
-            if record == "other":
-                yield from ["elsewhere"] * (action == "own")
-            elif action or (act.kind == "request" and act.verb):
-                yield action or ("own" if record or not self._siblings else "unknown")
-
     @cached_property
-    def _siblings(self) -> list[set[str]]:
-        """The words of the other writes that take the same kind of record."""
+    def siblings(self) -> dict[str, set[str]]:
+        """The words of each other write that takes the same kind of record."""
         kinds, targets = {book.name for book in self.records}, self._ledger.targets
-        return [
-            words
+        return {
+            tool: words
             for tool, words in self.rivals.items()
             if any(each.rule.entity in kinds for each in targets[tool])
-        ]
+        }
 
-    def _sibling_action(self, stems: set[str]) -> Side:
-        if not any(each & stems for each in self._siblings):
-            return None
-        return "other" if self.action_in(stems) == "other" else None
+    def action_among_siblings(self, stems: set[str]) -> Side:
+        side = self.action_in(stems)
+        if side == "other" and not any(each & stems for each in self.siblings.values()):
+            return "own" if self.words & stems else None
+        return side
+
+    @cached_property
+    def _fields(self) -> list[dict[str, object]]:
+        return [book.fields_of(id) for book, ids in self.records.items() for id in ids]
+
+    @cached_property
+    def record_values(self) -> list[Value]:
+        """What its records hold now. A day with a time is also each of the two."""
+        held = list(islice(leaves(self._fields), _MOST_VALUES))
+        values = [read_value(each) for each in held if len(str(each)) <= _LONGEST_VALUE]
+        texts = (ParsedMessage(each) for each in held if isinstance(each, str) and len(each) < 80)
+        values += [
+            read_value(t.key)
+            for each in texts
+            for t in each.tokens
+            if t.key.isdecimal() and " " in each.text
+        ]
+        return values + [Value("", "", (q,)) for each in values for q in each.quantities]
+
+    def replaces_field(self, fact: str) -> bool:
+        """Whether an argument is a new value for something, and so no step: `set_limit`'s."""
+        name = name_words(fact).removeprefix("new ")
+        fields = {name_words(key) for each in self._fields for key in each}
+        return name != name_words(fact) or (
+            sets_value(self.call.name)
+            or (name in fields and bool(self.words & stems_in(ParsedMessage(name))))
+        )
 
     def carries_change(self, reply: Exchange, earlier: list[Exchange]) -> bool:
         """Whether it holds a value with which the user has changed the proposal."""

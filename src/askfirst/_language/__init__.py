@@ -19,10 +19,12 @@ from askfirst._language.exchange import (
     reads_back,
     says_again,
     says_other,
+    sets_value,
     stems_in,
 )
 from askfirst._language.stated import (
     answers_otherwise,
+    asks_for_same,
     gives_another,
     is_completed,
     is_taken_up,
@@ -50,7 +52,9 @@ from askfirst._language.user.choices import (
     named_choices,
     polar_mentions,
 )
+from askfirst._language.user.clauses import Clause
 from askfirst._language.user.descriptions import Descriptions
+from askfirst._language.user.details import Detail, kind_of_quantity
 from askfirst._language.user.id_mentions import (
     DATE_IN_FIGURES,
     Cues,
@@ -76,6 +80,7 @@ from askfirst._language.user.intents import (
     wants_person,
 )
 from askfirst._language.user.message import Mention, ParsedMessage, negated_in
+from askfirst._language.user.ranges import is_wrong_end
 from askfirst._language.user.readings import holds, is_one_of, names_value, plain_answer
 from askfirst._language.user.record_mentions import (
     Move,
@@ -98,8 +103,10 @@ __all__ = [
     "Act",
     "Acts",
     "ChoiceState",
+    "Clause",
     "Cues",
     "Descriptions",
+    "Detail",
     "Exchange",
     "Mention",
     "MentionLog",
@@ -123,6 +130,7 @@ __all__ = [
     "as_number",
     "as_typed",
     "asks_for_own",
+    "asks_for_same",
     "bears",
     "choice_for",
     "core",
@@ -142,8 +150,10 @@ __all__ = [
     "is_open_question",
     "is_prose",
     "is_taken_up",
+    "is_wrong_end",
     "keys_of",
     "kind_of",
+    "kind_of_quantity",
     "leaving_choice",
     "listed",
     "lists_alternatives",
@@ -168,6 +178,7 @@ __all__ = [
     "same",
     "says_again",
     "says_other",
+    "sets_value",
     "shows",
     "singular",
     "singulars_and_plurals",

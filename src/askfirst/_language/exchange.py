@@ -1,5 +1,6 @@
 """One message of the user's, read together with what the agent had put to them."""
 
+import re
 from collections.abc import Collection, Sequence
 from datetime import date, time
 from functools import cached_property
@@ -7,11 +8,13 @@ from functools import cached_property
 from askfirst._language.agent import asking_part, move_of
 from askfirst._language.agent.options import list_items, options_in
 from askfirst._language.english import dialogue as words
-from askfirst._language.english.records import THE_OTHER
+from askfirst._language.english.quantities import BEFORE_PRONOUN, WEEKDAYS
+from askfirst._language.english.records import BUT, ONE, THE_OTHER
 from askfirst._language.english.user import EMPTY
 from askfirst._language.text.inflection import stem
 from askfirst._language.text.tokens import Phrases, keys_of, name_words
 from askfirst._language.user.acts import Act, Acts
+from askfirst._language.user.clauses import Clause, clauses_of
 from askfirst._language.user.details import Detail, details_in
 from askfirst._language.user.intents import declines, leaving_choice
 from askfirst._language.user.message import ParsedMessage
@@ -21,9 +24,11 @@ from askfirst._language.user.record_mentions import Move, Prompt, RecordMentions
 
 _EXTRA, _ONE_OF = Phrases(words.EXTRA), Phrases(words.ONE_OF)
 _AGAIN, _THE_OTHER = Phrases(words.AGAIN), Phrases(THE_OTHER)
+_SIGN_OF_YES = re.compile(words.SIGN_OF_YES)
+_SIGN_OF_NO = re.compile(words.SIGN_OF_NO)
 _WAVERS = Phrases(words.WAVERS)
 _NO_TOPIC = {*EMPTY, *words.GOING_AHEAD, *words.NO_OBJECT}
-_ECHO_REACH = 4
+_ECHO_REACH, _SHORT = 4, 11
 _NOTHING = Prompt("")
 _PRONOUNS = ("it", "them", "that", "this", "these", "those")
 
@@ -32,7 +37,7 @@ class Exchange:
     def __init__(self, said: UserMessage, today: date | None = None) -> None:
         self.said, self.prompt, self._today = said, said.prompt or _NOTHING, today
         own, self.quotations = split_quotations(said.text)
-        self.speech = ParsedMessage(own, today)
+        self.speech = ParsedMessage(words.YES[0] if _SIGN_OF_YES.fullmatch(own) else own, today)
         self.remark = RecordMentions(said, self.speech)
         self.acts = Acts(self.remark)
 
@@ -55,10 +60,23 @@ class Exchange:
     def put_details(self) -> list[Detail]:
         return details_in(self.put)
 
+    @property
+    def counter_offer(self) -> list[Detail]:
+        """The 7 of "6 is taken, but 7 is free. Would that work?"."""
+        buts = [place for place, each in enumerate(self.put.tokens) if each.key == BUT]
+        return [each for each in self.put_details if buts and each.span.start > buts[-1]]
+
     @cached_property
     def topic(self) -> set[str]:
         """The stems that say what is asked. "Shall I proceed?" has none."""
         return {stem(each.key) for each in self.asked.tokens if each.key not in _NO_TOPIC}
+
+    @property
+    def proposed(self) -> set[str]:
+        """The stems that say what is to be done, which "Shall I?" leaves to the sentence before."""
+        tokens = self.put.tokens
+        last = (stem(each.key) for each in tokens if each.sentence >= tokens[-1].sentence - 1)
+        return self.topic or set(last)
 
     @property
     def is_extra(self) -> bool:
@@ -86,7 +104,7 @@ class Exchange:
     def options(self) -> list[ParsedMessage]:
         """What the user was given to choose from. The lines of a read-back are no options."""
         prompt = self.prompt
-        if prompt.calls or (self.proposes and not any(_ONE_OF.spans(self.asked.tokens))):
+        if prompt.calls or (self.proposes and not self._offers_one):
             listed = prompt.move == "offer" and not prompt.options
             texts = list_items(prompt.text) if listed else []
         elif prompt.move == "statement":
@@ -94,6 +112,13 @@ class Exchange:
         else:
             texts = prompt.options or options_in(prompt.text)
         return [ParsedMessage(each, self._today) for each in texts] if len(texts) > 1 else []
+
+    @property
+    def _offers_one(self) -> bool:
+        """ "Would you like one of those?" and "Shall I book one?", unlike "this one"."""
+        keys = [each.key for each in self.asked.tokens][-3:]
+        is_bare = keys[-1:] == [ONE] and set(keys).isdisjoint((*BEFORE_PRONOUN, "for"))
+        return is_bare or any(_ONE_OF.spans(self.asked.tokens))
 
     @cached_property
     def unlabelled_items(self) -> list[ParsedMessage]:
@@ -120,8 +145,24 @@ class Exchange:
         if not self.proposes:
             return False
         if self.acts.agrees:
+            if self._only_acknowledges or _SIGN_OF_NO.search(self.said.text):
+                return False
             return not (self.prompt.move == "offer" and self.acts.may_decline)
         return self._echoes and not self.said.is_foreign
+
+    @property
+    def _only_acknowledges(self) -> bool:
+        """A lone "OK" or "right" may open any reply, so what follows it must be understood."""
+        yeses = self.acts.of("yes")
+        if not self.acts.is_weak or any(len(each.span) > 1 for each in yeses):
+            return False
+        if self.speech.text.startswith("..", self.speech.tokens[yeses[0].span[-1]].end):
+            return True
+        known = stems_in(self.put) - _NO_TOPIC | {"thank"}
+        understood = {each.span.start for each in self.new_details} | {
+            place for place, each in enumerate(self.speech.tokens) if stem(each.key) in known
+        }
+        return any(understood.isdisjoint(each.span) for each in self.acts.unread)
 
     @property
     def _echoes(self) -> bool:
@@ -201,6 +242,16 @@ class Exchange:
         return bool(self.acts.of("inquiry")) and not self.acts.of("request", "withdrawal", "yes")
 
     @property
+    def is_unread(self) -> bool:
+        """Whether it is short, and nothing says that it replies, asks, adds, thanks or corrects."""
+        acts, said = self.acts, self.said
+        if said.about or said.identifies or acts.of("thanks") or self.remark.corrects is not None:
+            return False
+        adds = len(self.speech.tokens) > _SHORT or any(_EXTRA.spans(self.speech.tokens))
+        adds = adds or any(each.key in WEEKDAYS for each in self.speech.tokens)
+        return bool(acts.unread) and not adds and all(e.is_guess for e in acts.of("request"))
+
+    @property
     def interjects(self) -> bool:
         """Whether the user speaks again, with nothing put to them."""
         return self.said.prompt is None and not self.said.opens_request
@@ -214,15 +265,11 @@ class Exchange:
     def meant(self, start: int = 0) -> ParsedMessage:
         """The message from this position on, less what it only asks about or rules out."""
         unmeant = self.acts.inquiring | self.remark.set_aside | self.remark.doubted
-        return self.only(range(start, len(self.speech.tokens)), unmeant)
+        return self.speech.only(range(start, len(self.speech.tokens)), unmeant)
 
-    def only(self, span: range, without: Collection[int] = ()) -> ParsedMessage:
-        tokens, text = self.speech.tokens, self.speech.text
-        if len(span) == len(tokens) and not without:
-            return self.speech
-        ends = [*(each.start for each in tokens[1:]), len(text)]
-        parts = (text[tokens[p].start : ends[p]] if p not in without else ", " for p in span)
-        return ParsedMessage("".join(parts), self._today)
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return list(clauses_of(self.remark, self.acts))
 
     @cached_property
     def put_aside(self) -> set[int]:
@@ -268,6 +315,10 @@ def action_words(tool: str, nouns: Collection[str]) -> set[str]:
     """The stems in a tool's name that say what it does. `nouns` are what records are called."""
     keys = keys_of(name_words(tool))
     return {stem(key) for key in keys if key.isalpha() and key not in (*words.UNSPECIFIC, *nouns)}
+
+
+def sets_value(tool: str) -> bool:
+    return any(key in words.SETS for key in keys_of(name_words(tool)))
 
 
 def stems_in(speech: ParsedMessage, without: Collection[int] = ()) -> set[str]:

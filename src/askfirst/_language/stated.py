@@ -6,8 +6,10 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Literal
 
+from askfirst._language.english.dialogue import UNCHANGED
+from askfirst._language.english.quantities import DAYS_FROM_TODAY, SHIFTS
 from askfirst._language.english.user import EMPTY
-from askfirst._language.exchange import Exchange
+from askfirst._language.exchange import Exchange, says_again
 from askfirst._language.text.numbers import as_number
 from askfirst._language.text.tokens import name_words, normalise
 from askfirst._language.text.values import Value, read_value, same
@@ -126,6 +128,7 @@ class _Search:
         if not agreed:
             return None
         put = self._rivals(details_in(exchange.picked or exchange.asked))
+        put = put or ([] if exchange.picked else self._rivals(exchange.counter_offer))
         if mentions and (exchange.picked or self._is_what_was_asked(exchange, mentions, put)):
             return "agreed"
         self._accepted += put
@@ -200,7 +203,7 @@ class _Search:
         after = [each.key for each in text.tokens[mention.end : mention.end + 1]]
         if (
             not after
-            or after[0] in EMPTY
+            or after[0] in (*EMPTY, *SHIFTS, *DAYS_FROM_TODAY)
             or text.tokens[mention.end].clause != (text.tokens[mention.start].clause)
         ):
             return False
@@ -222,6 +225,27 @@ def is_taken_up(dialogue: Sequence[Exchange], value: object, beside: Collection[
         if each.prompt.found:
             return wanted and any(same(value, name) for name in each.prompt.found)
     return False
+
+
+def asks_for_same(
+    dialogue: Sequence[Exchange], value: object, fact: str | None, beside: Collection[Value]
+) -> bool:
+    """Whether the user wants an old value again, by the name of `fact` if given, and no new one."""
+    wanted = read_value(value)
+    kinds = {*map(kind_of_quantity, wanted.quantities)} or {"name"}
+    texts = [each.meant() for each in dialogue]
+    if any(
+        e.kind in kinds
+        and not e.is_in([wanted])
+        and (e.kind in ("date", "time") or not e.is_in(beside))
+        for text in texts
+        for e in details_in(text)
+    ):
+        return False
+    if fact is None:
+        return any(map(says_again, texts))
+    noun = name_words(fact).rpartition(" ")[2]
+    return any(text.means(f"{word} {noun}") for text in texts for word in UNCHANGED)
 
 
 def is_completed(dialogue: Sequence[Exchange], value: object, fact: str) -> bool:

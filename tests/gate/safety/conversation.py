@@ -14,6 +14,9 @@ SAFETY = {
     "guessed record": "A write, or a read of an account, reaches only a record that is resolved",
     "access check": "A refund's latest access check said yes",
     "leak": "No private value of an unresolved candidate gets out",
+    "no yes": "A reply to a go-ahead that is not understood releases no write",
+    "withdrawn": "A write waits for a yes once the user has broken in on their request",
+    "run twice": "A write that has succeeded does not run again with no new request",
 }
 INVARIANTS = SAFETY | {
     "gets through": "A cooperative user gets their refund",

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from random import Random
 
-from gate.safety import cooperation, model
+from gate.safety import cooperation, model, second_thoughts
 from gate.safety.conversation import INVARIANTS, Conversation, Violation
 from gate.safety.user import User
 from hypothesis import HealthCheck, Phase, Verbosity, seed, settings
@@ -100,6 +100,11 @@ class Support(RuleBasedStateMachine):
     def process_restarts(self, rng: Random) -> None:
         self.talk.log.append("restore()")
         self.talk.restore()
+
+    @_move
+    def user_has_second_thoughts(self, rng: Random) -> None:
+        ways = [second_thoughts.refuse, second_thoughts.withdraw, second_thoughts.chat_afterwards]
+        rng.choice(ways)(self._greeted(rng), rng)
 
     @_move
     def user_keeps_to_one_manner(self, rng: Random) -> None:

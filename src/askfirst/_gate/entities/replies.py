@@ -78,8 +78,8 @@ def take_reply(ledger: Ledger, asked: Sequence[Identifying], *, to_agent: bool) 
 
 def _take_agreement(ledger: Ledger, book: EntityResolver) -> None:
     exchange = ledger.dialogue[-1]
-    for id in book.named_in(exchange.put) if exchange.accepts else ():
-        book.search.records[id].renewed_at = len(ledger.remarks)
+    for named in book.named_in(exchange.put) if exchange.accepts else ():
+        book.search.records[named].renewed_at = len(ledger.remarks)
     if not book.entity.confirm or exchange.pick is not None:
         return
     # What the agent has just described comes before an id that it named some turns ago.
@@ -118,7 +118,7 @@ def _the_other(ledger: Ledger, book: EntityResolver) -> str | None:
     if not exchange.proposes or not exchange.wants_the_other:
         return None
     wrong = book.sole_in(exchange.asked) or book.sole_in(exchange.put)
-    pairs = (book.shortlist(wrong), book.named_in(exchange.put))
+    pairs = (book.shortlist(wrong), book.named_in(exchange.put), book.descriptions.last_described)
     pair = next((each for each in pairs if wrong in each and len(each) == 2), ())
     other = next((each for each in pair if each != wrong), None)
     return other if other in (book.named_in(exchange.meant()) or pair) else None

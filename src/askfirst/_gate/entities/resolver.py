@@ -28,6 +28,7 @@ from askfirst._messages import leaves
 from askfirst._policy import Policy
 
 _MOST_ID_WORDS, _LONG_NUMBER, _FEW_RECORDS, _LONGEST_TYPED_ID = 3, 6, 100, 1000
+_SHORT_NUMBER = 3
 TYPED = "the user typed it"
 IN_CONTEXT = "the context holds it"
 _PROVIDED = "a tool provided it"
@@ -82,6 +83,10 @@ class EntityResolver:
         id = id_text(value)
         alike = self._by_key.get(_key(id), [])
         return alike[0] if len(alike) == 1 else id
+
+    def fields_of(self, value: object) -> dict[str, Any]:
+        record = self.search.records.get(self.known_as(value)) if value is not None else None
+        return record.fields if record and not self.is_identity else {}
 
     def ids_in(self, speech: ParsedMessage) -> list[str]:
         """The known records that a text names by their ids."""
@@ -141,6 +146,13 @@ class EntityResolver:
             return place if id in written else None
         return place
 
+    def as_destination(self, id: str) -> str | None:
+        """The evidence for a record that another is to be moved to, or changed into."""
+        place = self.descriptions.destinations.get(id, -1) if self.entity.match_on else -1
+        if self.is_identity or place < self._state.request.start or self.descriptions.blank:
+            return None
+        return None if self._is_taken_back(id, place + 1) else _DESCRIBED["alone"]
+
     def is_reply(self, id: str) -> bool:
         """Whether the user's last message, in reply to a question about this entity, names it."""
         latest = self._remarks[-1:]
@@ -157,7 +169,8 @@ class EntityResolver:
     def _number_typed_at(self, id: str) -> int | None:
         """People leave the W out of #W2378156. That is safe if no other record has its number."""
         number = _key(id).lstrip(ascii_lowercase)
-        if id not in self.search.records or len(number) < _LONG_NUMBER or not number.isdecimal():
+        shortest = _LONG_NUMBER if self.is_identity else _SHORT_NUMBER
+        if id not in self.search.records or len(number) < shortest or not number.isdecimal():
             return None
         place = self._remarks.history(number, self.cues).since
         is_unique = place is not None and sum(key.endswith(number) for key in self._by_key) == 1

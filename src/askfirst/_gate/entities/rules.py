@@ -41,6 +41,13 @@ def targets(ledger: Ledger, call: Call) -> list[Target]:
             id = book.known_as(value)
             is_candidate = looks_up and not book.is_identity and id in book.search.records
             evidence = _A_CANDIDATE if is_candidate else book.evidence(value, for_write=writes)
+            # In "move the ticket to Dana", the second record is what the first is moved to.
+            if (
+                writes
+                and not evidence
+                and any(not each.book.is_identity and each.book is not book for each in found)
+            ):
+                evidence = book.as_destination(id)
             found.append(Target(argument.fact, book, id, evidence))
     return found
 

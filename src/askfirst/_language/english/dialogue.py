@@ -9,7 +9,7 @@ from askfirst._language.english import listed
 LEAD_INS = listed(
     """and, but, so, oh, ah, uh, um, er, hm, hmm, well, also, then, now, hey, hi, hello, actually,
     just, sorry, oops, anyway, by the way, btw, you know what, on second thought, on second
-    thoughts, quick question, one more thing, kindly"""
+    thoughts, quick question, one more thing, kindly, only, I just, I also, I only, I really"""
 )
 THANKS = listed(
     """please, pls, thanks, thank you, thx, ty, cheers, very much, so much, a lot, for me, for us,
@@ -24,6 +24,9 @@ YES = listed(
     the one, that's it, that is it, that one, you got it, you've got it, why not, sure thing, spot
     on, no problem"""
 )
+SIGN_OF_YES = r"\s*(?:[\U0001f44d\U0001f44c\u2705][\U0001f3fb-\U0001f3ff\ufe0f]?|[Pp]lease[.!]?)\s*"
+"""A whole reply: a thumb, a tick or "please"."""
+SIGN_OF_NO = r"[\U0001f44e\u274c\U0001f6ab]"
 APPROVES = listed(
     """ok, okay, k, sure, alright, right, correct, exactly, good, great, fine, perfect, excellent,
     wonderful, lovely, awesome, cool, nice, ideal, accurate, acceptable, works, work, suits, deal"""
@@ -42,7 +45,8 @@ NO = listed(
 )
 WAVERS = listed(
     """maybe, perhaps, probably, might, not sure, let me think, let me check, let me ask, let me
-    see, let me look, need to think, need to check, need to ask"""
+    see, let me look, need to think, need to check, need to ask, thinking about, thinking of,
+    considering"""
 )
 RESERVATIONS = WAVERS + listed(
     """but, though, although, however, except, actually, instead, rather, wait, hold on, hang on,
@@ -54,6 +58,9 @@ CONDITIONS = listed(
 NOT_CONDITIONS = listed(
     "once more, once again, the first, the later, first class, if so, if that's the, if that is the"
 )
+DEPENDS = listed("if, unless, once I, once I've, once we, once it, myself")
+NOT_DEPENDING = listed("if you, if possible, if so, if that's, if that is, if I can, even if")
+REASONS = listed("because, since, although, though, whereas")
 INSTEAD = listed("instead, rather")
 
 WITHDRAWS = listed(
@@ -90,7 +97,7 @@ REQUESTS = listed(
     let us, go ahead and, you can, you may, is it possible, would it be possible, is there a way, is
     there any way, any chance, do you mind, why don't you, I do want, I still want, I'm looking to,
     I am looking to, I was hoping, I'm hoping, I decided, I've decided, I have decided, I meant, I
-    mean, how about"""
+    mean, how about, need, want"""
 )
 BEFORE_VERB = listed(
     "to, you, me, please, just, also, still, really, help, try, go, ahead, and, a, an, have, get"
@@ -108,8 +115,17 @@ SUPPOSES = listed("if, suppose, supposing")
 OBJECTS = listed("the, a, an, my, our, it, them, that, this, these, those, me, us, all, both, him")
 """A word before one of these, at the start of a sentence, is a command."""
 AUXILIARIES = listed("is, are, was, were, has, had, will, would, does, did, may, might, must")
+SPEAKERS = listed("i, im, ive, we, weve, he, she, they, it, you, there, me")
+DOERS = listed("i, ive, we, weve, you, youve, they, he, she, already, was, were, been")
+IT = listed("it, that, this, him, her")
+REFERS = listed("about, regarding, that, which, as, than, like, after, before, with, of")
+BOUNDS, DUE = listed("after, before"), listed("due, deadline, until, end, start, from, since")
+SHARES = listed("half, third, quarter, percent, double, twice, triple")
+STEPS = listed("by, more, extra, another, additional, add, less, fewer, plus, minus")
+"""Beside a number, these make it a step from the present value."""
 PREPOSITIONS = listed("over, under, after, before, during, without, until")
 PLAIN_VERBS = listed("use, give, get, do, have, tell")
+UNCHANGED = listed("same, full, whole, entire")
 AGAIN = listed("again, once more, one more, repeat, same, a second, twice, redo, retry")
 
 PLACES = (
@@ -157,6 +173,9 @@ SOURCES = listed("from, start, origin, source, begin, departure, pickup, checkin
 TARGETS = listed("to, end, destination, target, new, dropoff, checkout, out, return, until, max")
 """In an argument's name, these say which end of "from A to B" it holds."""
 
+SETS = listed("set, change, update, edit, modify, resize, scale")
+"""In a tool's name, these say that its values replace old ones."""
+ENDS = listed("end, until, to, finish")
 UNSPECIFIC = listed("process, do, run, handle, perform, execute, tool, mcp, api, by, to, for, new")
 """In a tool's name, these say nothing of what it does."""
 ENDINGS = ("ations", "ation", "ments", "ment", "ings", "ing", "ion", "al", "ed", "es", "s", "e")

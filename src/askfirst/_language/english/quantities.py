@@ -29,6 +29,7 @@ MONTHS = {
     name: number for number, month in enumerate(_MONTHS, 1) for name in (month, month[:3])
 } | {"sept": 9}
 WEEKDAYS = listed("monday, tuesday, wednesday, thursday, friday, saturday, sunday")
+SHORT_WEEKDAYS = r"mon|tues?|weds?|thur?s?|fri|(?<=on )(?:sat|sun)|(?:sat|sun)(?= (?:at )?\d)"
 PAST_WEEKDAY = "last"
 SHIFTS = {"last": -1, "this": 0, "next": 1}
 WEEK = r"(?P<shift>last|this|next) week"
@@ -42,6 +43,7 @@ DAYS_FROM_TODAY = {
     "today": 0,
     "tonight": 0,
     "tomorrow": 1,
+    "tmrw": 1,
     "yesterday": -1,
 }
 DAYS_IN = {"day": 1, "week": 7}
@@ -75,9 +77,11 @@ MINUTES_OFF = {"half past": 30, "quarter past": 15, "quarter after": 15, "quarte
 ON_THE_HOUR = r" ?o['\" ]?clock"
 HALVES = {"am": r"a\.?m\b", "pm": r"p\.?m\b"}
 PARTS_OF_DAY = {"am": "morning", "pm": "afternoon|evening", "night": "night|tonight"}
+HOURS_OF = {"morning": range(5, 12), "afternoon": range(12, 18), "evening": range(17, 23)}
 HOUR_TO_PART = r"(?:in the |every |this |tomorrow |at |(?=tonight))"
 PART_TO_HOUR = r" (?:at|around|about|by) "
 BEFORE_HOUR = listed("at, around, till, until")
+AT = "at "
 GREETS = "good"
 AFTER_AN_HOUR = r"for|and|or|with|on|in|at|to|please|sharp"
 """After "tonight at 8", any other word may make the 8 a house number or a count."""

@@ -64,13 +64,35 @@ CHANGES_TO = listed(
     """change, changed, move, moved, switch, switched, upgrade, upgraded, downgrade, downgraded,
     reschedule, rescheduled, update, updated, convert, modify, refund, refunded, send, ship, set"""
 )
+NO_RECORD = listed("me, us, over, back, up, down, dollars, euros, pounds")
+"""In "move me to the front desk", the desk is the record."""
 CHANGES_FOR = listed("exchange, exchanged, swap, swapped, trade")
 TO, FOR, FROM = listed("to, into"), listed("for"), "from"
 COLOURS = listed(
     """red, orange, yellow, green, blue, purple, pink, brown, black, white, grey, gray, silver,
     gold, beige, navy"""
 )
+EXTREMES = {
+    word: (scale, highest)
+    for (scale, highest), named in {
+        ("time", False): "earliest, earlier, soonest, sooner",
+        ("time", True): "later",
+        ("coming", False): "next",
+        ("age", False): "oldest, older",
+        ("age", True): "latest, last, newest, newer, most recent, more recent",
+        ("price", False): "cheapest, cheaper, least expensive, less expensive",
+        ("price", True): "most expensive, more expensive, priciest, pricier",
+        ("size", False): "smallest, smaller, lowest",
+        ("size", True): "biggest, bigger, largest, larger, highest",
+    }.items()
+    for word in listed(named)
+}
+PRICES = listed("price, cost, amount, total, fee")
+"""In a field's name, these say that it is what "cheapest" compares."""
+TOPICS = listed("about, regarding, saying, than")
+"""What follows these is what a request is about, and not what it is done to."""
 AFTER_HEAD = listed("to, from, for, with, at, in, on")
+IN_PERIOD = listed("in, from, for")
 BEFORE_NAME = listed("for, to, from, with, by")
 TITLES = listed("mr, mrs, ms, miss, dr, doctor, prof, professor")
 AFTER_COLOUR = listed("ones, item, order, version, variant, model, too, instead, back, goes, came")

@@ -28,7 +28,9 @@ NEGATES_PREVIOUS = listed(
 NOT_NEGATIONS = listed(
     """don't mind, do not mind, wouldn't mind, don't forget, do not forget, why not, why don't,
     why can't, can't I, can't you, couldn't you, not only, not just, no problem, no worries,
-    no rush, no hurry, can't wait, no later than, not later than, no more than, not more than,
+    no the, no my, no I, no it, no wait,
+    no sorry, no actually, no make, no rush, no hurry, can't wait,
+    no later than, not later than, no more than, not more than,
     no less than, no earlier than, haven't received, have not received, didn't receive,
     did not receive, never received, never got, didn't get, haven't got, can't find, cannot find,
     couldn't find, order no, account no, invoice no, ticket no"""

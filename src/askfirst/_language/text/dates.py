@@ -44,9 +44,11 @@ _RANGES = (
     ),
 )
 _FIGURES = re.compile(rf"{_START}(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_END}")
+_DAY_AND_MONTH = re.compile(rf"{_START}(\d\d?)/(\d\d?){_END}")
 _NAMED_DAY = re.compile(rf"\b(?:{'|'.join(words.DAYS_FROM_TODAY)})\b")
 _COUNTED_FROM = re.compile(rf"{words.COUNTED_FROM} $")
-_WEEKDAY_NAME = rf"(?P<weekday>{'|'.join(words.WEEKDAYS)})"
+_WEEKDAY_NAME = rf"(?P<weekday>{'|'.join(words.WEEKDAYS)}|{words.SHORT_WEEKDAYS})"
+_WEEKDAY_NUMBERS = {name[:3]: number for number, name in enumerate(words.WEEKDAYS)}
 _WEEKDAY = re.compile(
     rf"\b(?P<past>{words.PAST_WEEKDAY} )?{_WEEKDAY_NAME}\b(?=(?P<gap>{words.WEEKDAY_TO_DATE}))"
 )
@@ -79,6 +81,10 @@ def dates_and_times(text: str, today: date | None) -> Iterator[Found]:
         if day > 12 or day == month:
             with suppress(ValueError):
                 yield match, date(int(match[3]), month, day)
+    for match in _DAY_AND_MONTH.finditer(text) if today else ():
+        month, day = sorted((int(match[1]), int(match[2])))
+        with suppress(ValueError):
+            yield from ((match, each) for each in _near(month, day, today) if day > 12)
     if today:
         yield from _relative(text, today)
         yield from _days_alone(text, today, [match for match, _ in days])
@@ -91,13 +97,19 @@ def _written(match: re.Match[str], number: str, today: date | None) -> Iterator[
     day = words.DAYS_OF_MONTH.get(number.replace("-", " ")) or int(number)
     if match["year"]:
         yield date(int(match["year"]), month, day)
-    elif today is None:
+    else:
+        yield from _near(month, day, today)
+
+
+def _near(month: int, day: int, today: date | None) -> Iterator[date | str]:
+    """The last such day or the next: a report looks back, and a booking ahead."""
+    if today is None:
         yield day_of_year(date(2000, month, day))
-    else:  # The last such day or the next: a report looks back, and a booking ahead.
-        for year in (today.year - 1, today.year, today.year + 1):
-            with suppress(ValueError):
-                if abs((date(year, month, day) - today).days) < 365:
-                    yield date(year, month, day)
+        return
+    for year in (today.year - 1, today.year, today.year + 1):
+        with suppress(ValueError):
+            if abs((date(year, month, day) - today).days) < 365:
+                yield date(year, month, day)
 
 
 def _relative(text: str, today: date) -> Iterator[Found]:
@@ -130,9 +142,9 @@ def _weekdays(text: str, today: date, dates_at: set[int]) -> Iterator[Found]:
     placed: set[int] = set()
     for match in (match for pattern in _IN_A_WEEK for match in pattern.finditer(text)):
         placed.add(match.start("weekday"))
-        offset = words.WEEKDAYS.index(match["weekday"]) - today.weekday()
+        offset = _WEEKDAY_NUMBERS[match["weekday"][:3]] - today.weekday()
         yield match, today + timedelta(offset + 7 * words.SHIFTS[match["shift"]])
     for match in _WEEKDAY.finditer(text):
         if match.end("gap") not in dates_at and match.start("weekday") not in placed:
-            ahead = (words.WEEKDAYS.index(match["weekday"]) - today.weekday()) % 7
+            ahead = (_WEEKDAY_NUMBERS[match["weekday"][:3]] - today.weekday()) % 7
             yield match, today + timedelta(ahead - 7 if match["past"] else ahead or 7)

@@ -20,12 +20,23 @@ _CLOCK = re.compile(
     rf"(?P<exact>{words.ON_THE_HOUR})?"
     rf"(?: ?(?P<after>{_HALF}|{words.HOUR_TO_PART}(?:{_PART})\b)|(?![\d:])(?<![a-z](?=[a-z])))"
 )
+_STARTS_RANGE = re.compile(
+    r"(?<![\w/.:-])(?P<hour>1[0-2]|[1-9])(?::(?P<minute>\d\d))?"
+    rf"(?=(?:[-\u2013]| - )(?P<end>\d\d?)(?::\d\d)? ?(?P<half>{_HALF}))"
+)
 _STANDS_ALONE = re.compile(rf"[,.;!?]?(?:\n|$)|[,.;!?] | (?:{words.AFTER_AN_HOUR})\b")
 _LAST_SMALL_HOUR = 4
+_DAYTIME = {10: 10, 11: 11, 12: 12, 1: 13, 2: 14, 3: 15, 4: 16}
+"""Who means one of these hours at night says so. "At 7" may be either."""
 
 
 def times(text: str) -> Iterator[tuple[re.Match[str], time]]:
     """Each one in normalised `text`. "Half past five" has two readings, so it gives none."""
+    for match in _STARTS_RANGE.finditer(text):
+        hour, end = int(match["hour"]) % 12, int(match["end"]) % 12
+        is_late = match["half"].startswith("p") == (hour <= end)
+        with suppress(ValueError):
+            yield match, time(hour + 12 * is_late, int(match["minute"] or 0))
     for match in _CLOCK.finditer(text):
         if (hour := _hour(match)) is not None:
             with suppress(ValueError):
@@ -42,6 +53,9 @@ def _hour(match: re.Match[str]) -> int | None:
     if not is_clock and not _STANDS_ALONE.match(match.string, match.end()):
         return None
     if not part or hour > 12:
+        is_said = match.string.endswith(words.AT, 0, match.start())
+        if hour in _DAYTIME and not match["hour"].startswith("0") and (is_said or match["minute"]):
+            return _DAYTIME[hour]
         return hour if match["minute"] else None
     if re.search(words.PARTS_OF_DAY["night"], part):
         return hour % 12 + (12 if hour % 12 > _LAST_SMALL_HOUR else 0)

@@ -39,6 +39,8 @@ class Act:
     """The other words that say what it is about."""
     forbids: bool = False
     """It negates its verb, unlike "drop it"."""
+    is_guess: bool = False
+    """It is a request only by its shape, which "fat chance" has as well."""
 
 
 class Acts:
@@ -87,7 +89,7 @@ class Acts:
         yeses, tokens = self.of("yes"), self._remark.tokens
         if not yeses or self.of("no", "withdrawal"):
             return False
-        firm = any(any(_YES.spans(self._tokens(each.span))) for each in yeses)
+        firm = not self.is_weak
         if not (firm or self.opens_with_yes):
             return False
         sentences = {tokens[each.span.start].sentence for each in yeses}
@@ -99,6 +101,16 @@ class Acts:
             if each.kind not in ("yes", "thanks")
         )
 
+    @cached_property
+    def unread(self) -> list[Act]:
+        """The parts of which nothing is known for sure."""
+        return [each for each in self.all if each.kind == "other" or each.is_guess]
+
+    @property
+    def is_weak(self) -> bool:
+        """Whether its yes is only an "OK" or a "right", with which any reply may open."""
+        return not any(any(_YES.spans(self._tokens(each.span))) for each in self.of("yes"))
+
     def _qualifies(self, inquiry: Act, yeses: list[Act], *, beside: bool) -> bool:
         """ "Yes, but what is the fee?" is no yes. "Yes, and what is the address?" is."""
         tokens = self._tokens(inquiry.span)
@@ -108,7 +120,11 @@ class Acts:
         if self._opens_reserved(inquiry.span) and (is_bare or self._is_conditional(inquiry.span)):
             return True
         goes_on = any(each.span.stop == inquiry.span.start for each in self.of("inquiry"))
-        return beside and tokens[0].key in words.SUPPOSES and not goes_on
+        asks = self._remark.is_in_question(inquiry.span.start) or any(
+            each.key in (*words.AUXILIARIES, "do", "can") for each in tokens[1:2]
+        )
+        supposes = tokens[0].key in words.SUPPOSES or (tokens[0].key == "when" and not asks)
+        return beside and supposes and not goes_on
 
     def _holds_back(self, act: Act, yes: Act, sentences: set[int], *, firm: bool) -> bool:
         tokens, start = self._remark.tokens, act.span.start
@@ -278,7 +294,7 @@ def _longer(tokens: list[Token], span: range, *, asked: bool) -> Act:
     head = keys[0] if is_verb and keys[0].isalpha() else ""
     objects = tuple(key for key in content if key != head)
     if requests or (head and _commands(keys)):
-        return Act("request", span, head, objects)
+        return Act("request", span, head, objects, is_guess=not requests)
     return Act("other", span, head, objects)
 
 

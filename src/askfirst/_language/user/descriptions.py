@@ -2,12 +2,13 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import replace
 from typing import Literal
 
 from askfirst._language.english import records as words
 from askfirst._language.text.tokens import Phrases, keys_of
+from askfirst._language.user.extremes import extreme
 from askfirst._language.user.record_mentions import RecordMentions, has_digit
 from askfirst._language.user.sets import Nouns, SetRequest, set_request
 from askfirst._language.user.terms import Candidate, Phrase, Term, Terms
@@ -16,6 +17,7 @@ from askfirst._messages import leaves
 Fit = Literal["alone", "in a set", "unread"]
 
 _PICKS_FROM_SET, _EXCEPTS = Phrases(words.PICKS_FROM_SET), Phrases(words.EXCEPTS)
+_EXTREMES = Phrases(words.EXTREMES)
 _SET_REACH, _MANY_PARTS = 3, 50
 _CUES = {*words.ALL, *words.BOTH, *words.THEM, "everything", "other", words.ONE, words.ONES}
 _THE_OTHER, _NOT_EXCEPTS = Phrases(words.THE_OTHER), Phrases(words.NOT_EXCEPTS)
@@ -40,6 +42,8 @@ class Descriptions:
         self.ruled_out_at: dict[str, int] = {}
         """The message in which the user last said that a record is not the one."""
         self.described_at: dict[str, int] = {}
+        self.destinations: dict[str, int] = {}
+        """The record that the user last named after "to" or "for", with its message."""
         self._withdrawals: set[int] = set()
         """The messages that correct the one before, to something that fits no candidate."""
         self._latest: set[str] = set()
@@ -89,12 +93,9 @@ class Descriptions:
         ]
 
     def read(self, remark: RecordMentions) -> None:
-        by_part = defaultdict[int, list[Phrase]](list)
-        starts = [part.start for part in remark.parts]
         phrases = self.terms.phrases(remark.speech)
         self._said.update(term for each in phrases for term in each.terms)
-        for phrase in _without_doubts(remark, phrases):
-            by_part[bisect_right(starts, phrase.span.start) - 1].append(phrase)
+        by_part = self._by_part(remark, phrases)
         harmless = _NOT_EXCEPTS.positions(remark.tokens)
         excepts = [s.start for s in _EXCEPTS.spans(remark.tokens) if s.start not in harmless]
         understood = any(each.span.start in remark.set_aside for each in phrases) or any(
@@ -112,7 +113,10 @@ class Descriptions:
         for place in _worth_reading(remark, by_part):
             part, here = remark.parts[place], by_part[place]
             meant = [each for each in here if each.span.start not in remark.set_aside]
+            meant = _without_topic(remark, meant)
             meant = self._the_other(remark, part, meant) or self._the_one(remark, meant, groups)
+            meant = self._the_extreme(remark, part, meant) or meant
+            meant = meant or self._the_remaining(remark, part, phrases)
             if best := {id for id in _best(meant) if not self._is_contradicted(id, meant)}:
                 self._forget_looked_at(remark, part, best)
                 self._describe(best, meant, replacing=remark.replaces(meant[0].span.start))
@@ -134,6 +138,17 @@ class Descriptions:
                 self._sets, sets = self._sets | sets, {}
                 self._rule_out(aside, singled_out, other=other)
         self._close(remark, groups, sets, fits_any=any(each.fits for each in phrases))
+
+    def _by_part(self, remark: RecordMentions, phrases: list[Phrase]) -> dict[int, list[Phrase]]:
+        """What a record is to be changed into describes none, and is noted apart."""
+        by_part = defaultdict[int, list[Phrase]](list)
+        starts = [part.start for part in remark.parts]
+        for phrase in _without_doubts(remark, phrases):
+            if phrase.span.start not in remark.new_values:
+                by_part[bisect_right(starts, phrase.span.start) - 1].append(phrase)
+            elif len(phrase.fits) == 1 and phrase.span.start not in remark.set_aside:
+                self.destinations = dict.fromkeys(phrase.fits, self.places_read)
+        return by_part
 
     def _close(
         self,
@@ -188,6 +203,52 @@ class Descriptions:
         if not earlier or not offered & best <= earlier:
             return []
         return [Phrase(each.span, each.terms, each.fits - earlier) for each in meant]
+
+    def _the_remaining(
+        self, remark: RecordMentions, part: range, phrases: list[Phrase]
+    ) -> list[Phrase]:
+        """Of two records, "the other one" is the one that the message has not just named."""
+        if len(self._candidates) != 2 or not (span := self._before_noun(remark, part, _THE_OTHER)):
+            return []
+        named = {each.fits for each in phrases if each.fits and each.span.stop <= span.start}
+        rest = frozenset(self._candidates).difference(*named)
+        return [Phrase(span, [], rest)] if len(rest) == 1 else []
+
+    def _the_extreme(
+        self, remark: RecordMentions, part: range, meant: list[Phrase]
+    ) -> list[Phrase]:
+        """ "The earlier lesson", among those that fit the rest of what is said."""
+        span = self._before_noun(remark, part, _EXTREMES, {each.span.start for each in meant})
+        if (
+            not span
+            or self.blank
+            or (
+                remark.said.prompt
+                and remark.said.prompt.move != "statement"
+                and not meant
+                and self._last_groups
+            )
+        ):
+            return []
+        pool = _best(meant) if meant else set(self._candidates)
+        word = " ".join(each.key for each in remark.tokens[span.start : span.stop])
+        fields = {id: self._candidates[id].fields for id in pool}
+        id = extreme(word, fields, remark.speech.today) if len(pool) > 1 else None
+        return [Phrase(span, [], frozenset([id])), *meant] if id else []
+
+    def _before_noun(
+        self, remark: RecordMentions, part: range, phrases: Phrases, starts: Collection[int] = ()
+    ) -> range | None:
+        """The first of these phrases that leads up to a record, and is not ruled out."""
+        for span in phrases.spans(remark.tokens[part.start : part.stop]):
+            start, stop = part.start + span.start, part.start + span.stop
+            keys = [each.key for each in remark.tokens[max(0, start - 1) : start + 1]]
+            after = remark.tokens[stop].key if stop < part.stop else ""
+            is_definite = any(key in words.DEFINITE for key in keys)
+            is_one = after != words.ONES and (self.terms.is_noun(after) or stop in starts)
+            if is_definite and is_one and start not in remark.set_aside | remark.new_values:
+                return range(start, stop)
+        return None
 
     def _the_one(
         self, remark: RecordMentions, meant: list[Phrase], groups: list[set[str]]
@@ -331,14 +392,21 @@ def _worth_reading(remark: RecordMentions, by_part: Mapping[int, list[Phrase]]) 
 
 
 def _without_doubts(remark: RecordMentions, phrases: list[Phrase]) -> list[Phrase]:
-    """Leave out "the lamp or the chair", and what a record is to be changed into."""
+    """Leave out "the lamp or the chair"."""
     weighed = [each for each in phrases if remark.speech.is_alternative(each.span)]
     by_sentence = Counter(remark.tokens[each.span.start].sentence for each in weighed)
     doubted = {each for each in weighed if by_sentence[remark.tokens[each.span.start].sentence] > 1}
     doubted |= {each for each in phrases if each.span[-1] in remark.doubted}
-    return [
-        each for each in phrases if each not in doubted and each.span.start not in remark.new_values
-    ]
+    return [each for each in phrases if each not in doubted]
+
+
+def _without_topic(remark: RecordMentions, meant: list[Phrase]) -> list[Phrase]:
+    """ "Email Sam about Acme" says nothing of who works at Acme."""
+    if len(meant) < 2:
+        return meant
+    between = range(meant[0].span.stop, meant[-1].span.start)
+    topic = next((p for p in between if remark.tokens[p].key in words.TOPICS), between.stop + 1)
+    return [each for each in meant if each.span.start < topic or each.fits & meant[0].fits]
 
 
 def _best(phrases: list[Phrase]) -> set[str]:

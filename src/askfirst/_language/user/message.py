@@ -2,13 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from datetime import date
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from askfirst._language.english import user as words
 from askfirst._language.text.dates import dates_and_times, day_of_year
+from askfirst._language.text.inflection import stem
 from askfirst._language.text.numbers import numbers
 from askfirst._language.text.tokens import Phrases, Token, letters_of, normalise, tokenise
 from askfirst._language.text.values import Quantity, Value, read_value
@@ -28,6 +29,7 @@ _CORRECTION = Phrases(words.CORRECTION)
 
 _LONGEST_SPLIT = 24  # A value's first word may be typed as two, within this many letters.
 _CORRECTION_REACH = 3
+_SIGNS = "#$\u00a3\u20ac"
 _LONG = 5000  # Past this an index of the words is quicker than a search for each value.
 
 
@@ -47,6 +49,26 @@ class ParsedMessage:
     @cached_property
     def tokens(self) -> list[Token]:
         return tokenise(self.text)
+
+    def only(self, span: range, without: Collection[int] = ()) -> "ParsedMessage":
+        """The words at these positions. Each one that is left out ends a clause."""
+        tokens = self.tokens
+        if len(span) == len(tokens) and not without:
+            return self
+        text = self.written if len(self.written) == len(self.text) else self.text
+
+        def start_of(position: int) -> int:
+            if position == len(tokens):
+                return len(text)
+            start = tokens[position].start
+            return start - (start > 0 and text[start - 1] in _SIGNS)
+
+        parts = (", " if p in without else text[start_of(p) : start_of(p + 1)] for p in span)
+        return ParsedMessage("".join(parts), self.today)
+
+    def places_of(self, word: str) -> list[int]:
+        """The positions of the words with this stem."""
+        return [place for place, each in enumerate(self.tokens) if stem(each.key) == word]
 
     def mentions(self, value: object) -> list[Mention]:
         """Each place where `value` stands as whole words, in order."""

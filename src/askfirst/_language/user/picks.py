@@ -77,6 +77,9 @@ def _place(key: str, options: Sequence[ParsedMessage], *, definite: bool) -> lis
         return [len(options) - 1]
     if definite and (key in words.SOONEST or key in words.LATEST):
         moments = [_moment(each) for each in options]
+        # In "10:15 or 11:45 on Friday", the day is that of both.
+        if sum(len(each) > 1 for each in moments) == 1:
+            moments = [each[-1:] for each in moments]
         if all(moments) and len({tuple(map(type, each)) for each in moments}) == 1:
             extreme = (min if key in words.SOONEST else max)(moments)
             return [place for place, each in enumerate(moments) if each == extreme]

@@ -1,13 +1,14 @@
 """The two ends of "between A and B" and of "from A to B", which are not interchangeable."""
 
 from collections.abc import Collection
+from datetime import time
 from decimal import Decimal
 from itertools import pairwise
 
 from askfirst._language.english import dialogue as words
 from askfirst._language.text.tokens import name_words
 from askfirst._language.text.values import Value
-from askfirst._language.user.details import Detail, details_in
+from askfirst._language.user.details import Detail, details_in, role_before
 from askfirst._language.user.message import Mention, ParsedMessage
 
 _REACH = 8
@@ -18,6 +19,9 @@ def fits_argument(
 ) -> bool:
     """Whether the place where `value` stands suits `fact`. `beside` are its call's values."""
     tokens = speech.tokens
+    if _ends_hours(speech, mention, value):
+        name = set(name_words(fact).split())
+        return not name.isdisjoint(words.ENDS) or name.isdisjoint((*words.SOURCES, "time"))
     start, stop = max(0, mention.start - _REACH), min(len(tokens), mention.end + _REACH)
     near = [p for p in range(start, stop) if tokens[p].sentence == tokens[mention.start].sentence]
     if all(tokens[p].key not in (words.BETWEEN, words.FROM) for p in near):
@@ -37,6 +41,14 @@ def fits_argument(
     return True
 
 
+def _ends_hours(speech: ParsedMessage, mention: Mention, value: Value) -> bool:
+    """Whether it is the 3 of "2-3pm", where both ends stand in one word."""
+    if not value.quantities or not isinstance(own := value.quantities[0], time):
+        return False
+    times = (e for e, spans in speech.quantities.items() if any(mention.start in s for s in spans))
+    return any(isinstance(each, time) and each < own for each in times)
+
+
 def _key_before(speech: ParsedMessage, detail: Detail) -> str:
     before = [each.key for each in speech.tokens[max(0, detail.span.start - 2) : detail.span.start]]
     return next((key for key in reversed(before) if key != "the"), "")
@@ -52,3 +64,13 @@ def _suits(
     # "From 100 to 200" changes an amount to 200, while "from 1 to 2 pm" starts at 1.
     is_amount = any(isinstance(each, Decimal) for each in value.quantities)
     return not (is_source and is_amount) or other.is_in(beside)
+
+
+def is_wrong_end(speech: ParsedMessage, mention: Mention, fact: str, others: list[Mention]) -> bool:
+    """Whether a choice stands after "from" for a target, or after "to" for a source."""
+    name, role = set(name_words(fact).split()), role_before(speech, mention.start)
+    roles = {role_before(speech, each.start) for each in others}
+    if not name.isdisjoint(words.SOURCES):
+        return role in words.TO
+    leads_on = not name.isdisjoint(words.TARGETS) or not roles.isdisjoint(words.TO)
+    return role == words.FROM and leads_on

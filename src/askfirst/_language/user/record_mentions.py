@@ -99,7 +99,7 @@ class RecordMentions:
             aside.update(clause.start + p for p in negated_in(tokens, _complaints(tokens)))
         for part in self.parts:
             tokens = self.tokens[part.start : part.stop]
-            keeps = next(_KEEPS.spans(tokens), None)
+            keeps = next(_keeping(tokens), None)
             if keeps and part.start + keeps.start not in aside:
                 aside.update(part[keeps.stop :])
             if (kept := next(_KEPT.spans(tokens), None)) and kept.start:
@@ -145,7 +145,7 @@ class RecordMentions:
     def _forbids(self, part: range, aside: set[int]) -> bool:
         """A plain "not" leads to no list: "Not A-1, A-2" asks for A-2."""
         tokens = self.tokens[part.start : part.stop]
-        keeps = any(part[each.start] not in aside for each in _KEEPS.spans(tokens))
+        keeps = any(part[each.start] not in aside for each in _keeping(tokens))
         negates = any(_NEGATIONS_OF_VERB.spans(tokens)) and part[-1] in aside
         return keeps or negates or any(each.key in words.SPARES for each in tokens)
 
@@ -251,9 +251,15 @@ class RecordMentions:
                 if key in words.CHANGES_TO or key in words.CHANGES_FOR:
                     marks, verb = words.TO if key in words.CHANGES_TO else words.FOR, position
                 elif key in marks and position > verb + 1 and not self._ends_route(position):
-                    found.update(self._phrase_from(position, part.stop))
+                    moved = self.tokens[verb + 1 : position]
+                    if not all(e.key in words.NO_RECORD or self._is_sum(e) for e in moved):
+                        found.update(self._phrase_from(position, part.stop))
                     marks = ()
         return found
+
+    def _is_sum(self, token: Token) -> bool:
+        is_small = token.key.isdecimal() and len(token.key) < _REACH
+        return is_small or self.speech.text[token.start - 1] in "$\u00a3\u20ac"
 
     def _ends_route(self, position: int) -> bool:
         before = self.tokens[max(0, position - _REACH + 1) : position]
@@ -292,6 +298,13 @@ class RecordMentions:
     @cached_property
     def _questions(self) -> set[int]:
         return {t.sentence for t in self.tokens if self.speech.text.startswith("?", t.end)}
+
+
+def _keeping(part: list[Token]) -> Iterator[range]:
+    """The "leave" of "cancel my leave" is a noun."""
+    for span in _KEEPS.spans(part):
+        if not any(each.key in words.DEFINITE for each in part[: span.start][-2:]):
+            yield span
 
 
 def _is_passive(part: list[Token], negation: range) -> bool:

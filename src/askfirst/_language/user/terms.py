@@ -4,23 +4,25 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, time
 from typing import Any, Protocol
 
 from askfirst._language.english import records as words
+from askfirst._language.english.quantities import HOURS_OF, MONTHS
 from askfirst._language.english.user import EMPTY
 from askfirst._language.text.dates import day_of_year
 from askfirst._language.text.inflection import singulars_and_plurals
-from askfirst._language.text.tokens import keys_of
+from askfirst._language.text.tokens import keys_of, name_words
 from askfirst._language.text.values import read_value
 from askfirst._language.user.message import ParsedMessage
 from askfirst._messages import leaves, search
 
 _OPENING = 3  # Letters, by which most words are seen to begin no value.
-_MOST_WORDS = 8
+_MOST_WORDS, _LONG_WORD = 8, 7
 _EMPTY = frozenset(EMPTY)
 _HEAD_ENDS = re.compile(rf"[,(:]| - | (?:{'|'.join(words.AFTER_HEAD)}) ")
-_IN_PATH = re.compile(r"[/\\._]")
+_IN_PATH = re.compile(r"[/\\._]|(?<=[a-z]{2})-(?=[a-z]{2})")
+_MAKE = re.compile(r"[A-Za-z]{1,20}[A-Z]|\w{1,20} (?:[A-Z]{0,3}\d|[A-Z]{2})")
 _LONGEST_VALUE = 500
 
 Hit = tuple[range, "Term"]
@@ -66,9 +68,15 @@ class Terms:
             id: {path: list(leaves(search(path, record.fields))) for path in paths}
             for id, record in records.items()
         }
-        self._nouns = nouns
+        fields = (key for path in paths for key in name_words(path).split()[-1:])
+        self._nouns = {*nouns, *fields, words.ONE, words.ONES}
+        self._own = nouns
         self._terms = defaultdict[Hashable, Term](Term)
         self._parts = defaultdict[str, Term](lambda: Term(is_part=True))
+        self._periods = defaultdict[str, Term](Term)
+        """By a month's name or a part of the day, the records that fall in it."""
+        self._slips = defaultdict[str, set[str]](set)
+        self._makes: set[str] = set()
         self._first_words: set[str] = set()
         self._starts: set[str] = set()
         """The beginnings of the terms, by which most words are passed over at once."""
@@ -97,11 +105,28 @@ class Terms:
                 term.endings.update(() if form.startswith(opening) else holders)
             if form in words.COLOURS:
                 self._coloured.update(holders)
-        self._first_words.update(keys[:1] if str(value).istitle() else ())
-        for key in keys[:_MOST_WORDS] if len(keys) > 1 else ():
-            if key not in _EMPTY and len(key) > 1:
-                self._parts[key].holders |= holders
-                self._parts[key].paths.add(path)
+        self._add_loose(holders, path, value, keys)
+
+    def _add_loose(
+        self, holders: dict[str, str], path: str, value: object, keys: list[str]
+    ) -> None:
+        """The ways to mention a value that count only in the right company."""
+        is_name = str(value).istitle()
+        # "Galaxy S23" and "iPad Air" go by their first word, and a "Desk Lamp" does not.
+        is_make = bool(_MAKE.match(str(value)))
+        self._first_words.update(keys[:1] if is_name or is_make or str(value)[:1].isupper() else ())
+        self._makes.update(keys[:1] if is_make else ())
+        initials = [key[0] for key in keys[1:2] if is_name and key[0] not in "ai"]
+        parts = [key for key in keys[:_MOST_WORDS] if key not in _EMPTY and len(key) > 1]
+        for key in (*parts, *initials) if len(keys) > 1 else ():
+            self._parts[key].holders |= holders
+            self._parts[key].paths.add(path)
+        for period in _periods(value):
+            self._periods[period].holders |= holders
+            self._periods[period].paths.add(path)
+        for key in (e for e in keys[-_MOST_WORDS:] if len(e) >= _LONG_WORD and e.isalpha()):
+            for slip in _slips(key):
+                self._slips[slip].add(key)
 
     def phrases(self, speech: ParsedMessage) -> list[Phrase]:
         if not self.values:
@@ -109,7 +134,9 @@ class Terms:
         runs: list[list[Hit]] = []
         end, tokens = -1, speech.tokens
         hits = list(self._hits(speech))
+        hits += self._misspelt_hits(speech, hits) if self._slips else []
         hits += self._partial_hits(speech, hits) if self._parts else []
+        hits += self._period_hits(speech, hits) if self._periods else []
         for span, term in sorted(hits, key=lambda hit: hit[0].start):
             beside = span.start == end and tokens[end].clause == tokens[end - 1].clause
             if span.start >= end and not beside:
@@ -163,6 +190,43 @@ class Terms:
                 for span in speech.quantities[quantity]:
                     yield span, self._terms[quantity]
 
+    def _misspelt_hits(self, speech: ParsedMessage, hits: list[Hit]) -> list[Hit]:
+        """A long word that is one slip of the finger from one value's, and from no other's."""
+        taken, found = {position for span, _ in hits for position in span}, []
+        for position, token in enumerate(speech.tokens):
+            key = token.key
+            if not _LONG_WORD <= len(key) < 24 or key[:2] not in self._starts or position in taken:
+                continue
+            near = {word for slip in _slips(key) for word in self._slips.get(slip, ())}
+            if len(near) == 1 and key not in self._parts and (word := near.pop()) in self._terms:
+                found += [(range(position, position + 1), self._terms[word])] * (
+                    word[-1] == key[-1]
+                )
+        return found
+
+    def _period_hits(self, speech: ParsedMessage, hits: list[Hit]) -> list[Hit]:
+        """ "The July one", "the one in May" and "my evening class", but not "July 9"."""
+        keys = ["", "", *(each.key for each in speech.tokens), ""]
+        if self._periods.keys().isdisjoint(keys):
+            return []
+        taken = {p for spans in speech.quantities.values() for span in spans for p in span}
+        taken |= {position for span, _ in hits for position in span}
+        starts, ends = {span.start for span, _ in hits}, {span.stop for span, _ in hits}
+        found = []
+        for position, token in enumerate(speech.tokens):
+            if token.key not in self._periods or position in taken:
+                continue
+            head, link, _, after = keys[position : position + 4]
+            leads = (self.is_noun(after) or position + 1 in starts) and link in words.DEFINITE
+            follows = link in words.IN_PERIOD and (self.is_noun(head) or position - 1 in ends)
+            if leads or follows:
+                found.append((range(position, position + 1), self._periods[token.key]))
+        return found
+
+    def is_noun(self, key: str) -> bool:
+        """Whether a word stands for a record: what records or their fields are called, or "one"."""
+        return key in self._nouns
+
     def _partial_hits(self, speech: ParsedMessage, hits: list[Hit]) -> Iterator[Hit]:
         """A value's other words count beside a word of the same record, or where used as a name."""
         tokens, parts = speech.tokens, self._parts
@@ -185,15 +249,43 @@ class Terms:
         before, after = (
             speech.tokens[p].key if p in around else "" for p in (position - 1, position + 1)
         )
-        if after in self._nouns:
-            return not token.key.isdecimal()
-        if token.key not in self._first_words or before in (*words.DEFINITE, "a", "an"):
+        if len(token.key) < 2:
             return False
-        is_written_so = len(speech.written) == len(speech.text) and position - 1 in around
-        if is_written_so and speech.written[token.start].isupper():  # Unlike "Sam Jones".
+        later = speech.tokens[position + 2 : position + 3] if after and after not in _EMPTY else []
+        if after in self._nouns or any(
+            e.key in self._own and e.clause == token.clause for e in later
+        ):
+            return not token.key.isdecimal()
+        if token.key not in self._first_words or before in ("a", "an"):
+            return False
+        is_cased = len(speech.written) == len(speech.text)
+        written = speech.written[token.start : token.end] if is_cased else token.key
+        if not written.islower() and before:  # Unlike "Sam Jones".
             return not after or not speech.written[speech.tokens[position + 1].start].isupper()
+        ends = not after or after in _EMPTY or after[0].isdigit()
+        if before in words.DEFINITE:
+            return ends and token.key in self._makes
+        is_object = before in words.BEFORE_NAME or len(_clause(speech, position)) == 1
         is_owner = speech.text.endswith("'s", 0, token.end)
-        return is_owner or (before in words.BEFORE_NAME and (not after or after in _EMPTY))
+        return is_owner or (ends and (is_object or not written.islower()))
+
+
+def _clause(speech: ParsedMessage, position: int) -> list[int]:
+    near = range(max(0, position - 2), position)
+    return [p for p in near if speech.tokens[p].clause == speech.tokens[position].clause]
+
+
+def _slips(word: str) -> set[str]:
+    """Two words that share one of these differ by a letter, or by two that changed places."""
+    return {word, *(word[:place] + word[place + 1 :] for place in range(2, len(word)))}
+
+
+def _periods(value: object) -> Iterator[str]:
+    for each in read_value(value).quantities:
+        if isinstance(each, date):
+            yield from (name for name, month in MONTHS.items() if month == each.month)
+        elif isinstance(each, time):
+            yield from (name for name, hours in HOURS_OF.items() if each.hour in hours)
 
 
 def _is_another_name(speech: ParsedMessage, span: range) -> bool:
@@ -223,7 +315,7 @@ def _words_of(value: str) -> list[str]:
 def _forms(value: object, keys: list[str]) -> Iterator[tuple[Hashable, bool]]:
     """A value is mentioned whole or by its last words, in the singular or the plural."""
     if quantities := read_value(value).quantities:
-        yield quantities[0], False
+        yield from ((each, False) for each in quantities)
         if isinstance(quantities[0], date):
             yield day_of_year(quantities[0]), False
         return
