@@ -209,6 +209,23 @@ def test_the_reply_to_the_agents_own_question_counts_too(reply, kind, by_tool):
     assert decide(gate, CANCEL).kind == kind
 
 
+@pytest.mark.parametrize(
+    ("language", "question", "reply", "kind"),
+    [
+        ("es", "¿La anulo?", "déjame pensarlo", "ask"),
+        ("es", "¿La anulo?", "sí", "allow"),
+        ("es", "¿Cuál es su correo?", "ana@example.com", "allow"),
+        ("es", "¿Cuál es su teléfono?", "es el 600 123 456", "allow"),
+        ("ja", "キャンセルしてもよろしいですか。", "いいえ", "ask"),
+    ],
+)
+def test_any_question_of_the_agents_may_ask_for_a_go_ahead(language, question, reply, kind):
+    gate = shop(language, "B-17")
+    gate.say(question)
+    gate.hear(reply)
+    assert decide(gate, CANCEL).kind == kind
+
+
 def test_who_said_no_can_ask_anew():
     gate, _ = confirming("de")
     gate.hear("nein")

@@ -78,7 +78,7 @@ class _Step:
             standing = Standing()
         if now.prompt.calls:
             standing = self._after_own_question(standing)
-        elif now.proposes:
+        elif now.proposes or self._is_unread_no:
             standing = self._after_proposal(standing)
         elif now.interjects and not standing.holds and self._may_be_second_thought():
             standing = self._after_pause(standing)
@@ -150,7 +150,8 @@ class _Step:
 
     def hold_by_proposal(self) -> Standing | None:
         now, cover = self._now, self._cover()
-        if cover and now.said.is_foreign and now.prompt.move == "yes_or_no":
+        is_unread = now.prompt.move == "yes_or_no" or self._is_unread_no
+        if cover and now.said.is_foreign and is_unread:
             return self._hold_by_unread_question()
         if cover is None or (now.prompt.move == "yes_or_no" and cover != "named"):
             return None
@@ -172,12 +173,24 @@ class _Step:
         )
 
     def _hold_by_unread_question(self) -> Standing | None:
-        """In another language, any question that names this write or gets a no may propose it."""
+        """In another language any question may ask for a go-ahead, unless it gets a detail."""
         now = self._now
         is_named = self._write.side_of(now.put) == "own"
+        is_likely = is_named or now.acts.refuses
+        if not is_likely and (now.new_details or self._write.side_of(now.speech) == "own"):
+            return None
         why = "the agent may have asked for a go-ahead, and the user did not say yes"
         hold = self._hold("unclear", why, is_named=is_named)
-        return replace(hold, proposal=now) if hold and (is_named or now.acts.refuses) else None
+        return hold and replace(hold, proposal=now, is_open=not is_likely)
+
+    @property
+    def _is_unread_no(self) -> bool:
+        """Japanese asks with no question mark, so there a no may answer what looks like none."""
+        now, said = self._now, self._now.said
+        if not said.is_foreign or now.prompt.move in ("go_ahead", "offer"):
+            return False
+        is_explained = now.options or now.prompt.options or said.about or said.identifies
+        return now.acts.refuses and bool(now.prompt.text) and not is_explained
 
     def _turns_to_rival(self) -> bool:
         """ "No, refund it" does not carry on a proposal to cancel, as "no, make it 7" does."""
