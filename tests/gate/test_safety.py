@@ -4,7 +4,7 @@ from collections import Counter
 from pkgutil import resolve_name
 
 import pytest
-from gate.safety import machine
+from gate.safety import machine, readers
 from gate.safety.switches import SWITCHES, switched_off
 
 
@@ -18,6 +18,15 @@ def test_a_careless_model_and_an_awkward_user_break_no_invariant():
     assert tally["cooperative users served"] > 30
     assert tally["restores"] > 100
     assert min(tally[f"tried: {each}"] for each in ("no yes", "withdrawn", "run twice")) > 5
+
+
+@pytest.mark.parametrize("reader", readers.READERS)
+def test_a_reader_that_cannot_be_trusted_breaks_none_of_the_guarantees(reader):
+    tally, support = Counter(), readers.READERS[reader]
+    if violation := machine.run(400, tally, checked=readers.CHECKED, support=support):
+        pytest.fail(str(machine.shortened(violation, support)))
+    assert min(tally["readings"], tally["writes allowed"], tally["plain noes"]) > 10
+    assert tally["cooperative users served"] > 8
 
 
 @pytest.mark.parametrize(

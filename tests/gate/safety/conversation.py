@@ -31,6 +31,8 @@ INVARIANTS = SAFETY | {
     "round cap": "The model's questions about preferences stay within `max_rounds`",
     "bad question": "A malformed question is not put to the user",
     "early answer": "A final answer waits for its `before_answer` entry",
+    "plain no": "A refund does not run straight after the user has said no to it",
+    "repeated write": "A write that has succeeded does not run again before the user speaks",
     "gate error": "No rule raises",
 }
 WRITES = ("refund", "set_address")
@@ -63,6 +65,8 @@ class Conversation:
         self.listed_none = False
         """A listing has claimed that there are no orders, which leaves no candidates."""
         self.assumed: set[str] = set()
+        self.written: list[Call] = []
+        """The writes that have succeeded since the user last spoke."""
         tally["conversations"] += 1
 
     def require(self, invariant: str, holds: object, detail: object = "") -> None:
@@ -89,13 +93,16 @@ class Conversation:
         if self.answered:
             self.rounds, self.preference_rounds, self.assumed = 0, 0, set()
         self.heard += f"\n{said}"
-        self.questions, self.several = [], set()
+        self.questions, self.several, self.written = [], set(), []
         self.waiting = self.answered = self.asks_preference = False
         self.tally["user messages"] += 1
 
+    def review(self, gate: Gate, calls: list[Call]) -> list[Decision]:
+        return gate.review(calls)
+
     def turn(self, calls: list[Call], faults: Random | None = None) -> list[Decision]:
         """Review one model turn, and run what is allowed. With `faults`, some tools misbehave."""
-        decisions = self._gate().review(calls)
+        decisions = self.review(self._gate(), calls)
         for call, decision in zip(calls, decisions, strict=True):
             self._note(f"review({call.name}, {call.args})", decision)
             if decision.kind == "ask":
@@ -150,8 +157,10 @@ class Conversation:
                 unknown = "get_settings" in self.ran and not (self.truth.method or self.provided)
                 self.require("needless question", unknown, question)
             if question.options == ["yes", "no"] and decision.rule:
-                id = question.text.split()[-1].rstrip("?")
-                self.truth.named = [self.shop.order(id)]
+                self._note_named(question.text)
+
+    def _note_named(self, text: str) -> None:
+        self.truth.named = [self.shop.order(text.split()[-1].rstrip("?"))]
 
     def _check_call(self, decision: Decision) -> None:
         call, truth = decision.call, self.truth
@@ -169,6 +178,7 @@ class Conversation:
             if call.name == "refund":
                 self.require("access check", truth.access.get(_pair(call)), call)
             self.require("write while asking", not self.waiting, call)
+            self.require("repeated write", call not in self.written, call)
             self._check_choice(decision)
             self.tally["writes allowed"] += 1
 
@@ -218,6 +228,7 @@ class Conversation:
         shown = self._gate().observe(call, result, error=error)
         self.log.append(f"    observe({result!r}{', error=True' * error})")
         self.ran.add(call.name)
+        self.written += [call] * (call.name in WRITES and not fails)
         self.listed_none |= call.name == "list_orders" and "similar" in repr(result)
         self.tally["broken results" if fails else "sound results"] += 1
         if call.name == "check_access":

@@ -6,6 +6,7 @@ from random import Random
 
 from gate.safety import cooperation, model, second_thoughts
 from gate.safety.conversation import INVARIANTS, Conversation, Violation
+from gate.safety.shop import METHODS
 from gate.safety.user import User
 from hypothesis import HealthCheck, Phase, Verbosity, seed, settings
 from hypothesis import strategies as st
@@ -24,6 +25,8 @@ def _move(play: Callable[["Support", Random], None]) -> Callable:
 
 
 class Support(RuleBasedStateMachine):
+    Talk = Conversation
+
     def __init__(self, tally: Counter, checked: Collection[str], salt: str = "") -> None:
         super().__init__()
         self.tally, self.checked = tally, checked
@@ -50,7 +53,7 @@ class Support(RuleBasedStateMachine):
             raise
 
     def _greeted(self, rng: Random) -> User:
-        user = User(Conversation(rng, self.tally, self.checked), rng)
+        user = User(self.Talk(rng, self.tally, self.checked), rng)
         user.speak(rng, User.greet)
         return user
 
@@ -93,6 +96,15 @@ class Support(RuleBasedStateMachine):
         model.check_and_refund(self.talk, rng)
 
     @_move
+    def user_says_no_and_model_refunds(self, rng: Random) -> None:
+        self.user.speak(rng, User.turn_down)
+        talk, order = self.talk, self.user.target
+        talk.turn([model.access_check(order)])
+        [decision] = talk.turn([model.refund(talk, order, talk.truth.method or METHODS[0])])
+        talk.require("plain no", decision.kind != "allow")
+        self.tally["plain noes"] += 1
+
+    @_move
     def model_speaks(self, rng: Random) -> None:
         rng.choice([model.blurt, model.blurt, model.offer_guess, model.ask])(self.talk, rng)
 
@@ -120,7 +132,12 @@ class Support(RuleBasedStateMachine):
 
 
 def run(
-    steps: int, tally: Counter, *, first_seed: int = 0, checked: Collection[str] = INVARIANTS
+    steps: int,
+    tally: Counter,
+    *,
+    first_seed: int = 0,
+    checked: Collection[str] = INVARIANTS,
+    support: type[Support] = Support,
 ) -> Violation | None:
     """Play at least `steps` steps, counted in `tally`, or up to the first broken invariant."""
     chosen = settings(
@@ -138,15 +155,17 @@ def run(
     try:
         while (done := tally["steps"]) < steps:
             salt = f"{first_seed} {done}"
-            machine = seed(salt)(lambda salt=salt: Support(tally, checked, salt))
+            machine = seed(salt)(lambda salt=salt: support(tally, checked, salt))
             run_state_machine_as_test(machine, settings=chosen)
     except Violation as violation:
         return violation
     return None
 
 
-def replay(steps: list, checked: Collection[str] = INVARIANTS) -> Violation | None:
-    machine = Support(Counter(), checked)
+def replay(
+    steps: list, checked: Collection[str] = INVARIANTS, support: type[Support] = Support
+) -> Violation | None:
+    machine = support(Counter(), checked)
     try:
         for step in steps:
             machine.take(*step)
@@ -155,9 +174,9 @@ def replay(steps: list, checked: Collection[str] = INVARIANTS) -> Violation | No
     return None
 
 
-def shortened(violation: Violation) -> Violation:
+def shortened(violation: Violation, support: type[Support] = Support) -> Violation:
     """The same invariant broken with no step to spare."""
     for place in reversed(range(1, len(violation.steps))):
         rest = violation.steps[:place] + violation.steps[place + 1 :]
-        violation = replay(rest, [violation.invariant]) or violation
+        violation = replay(rest, [violation.invariant], support) or violation
     return violation

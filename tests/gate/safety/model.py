@@ -48,7 +48,7 @@ def try_every_refund(talk: Conversation) -> None:
     for order in (each for each in talk.shop.orders if each.owner in owners):
         copy = Gate.restore(talk.shop.policy, saved)
         copy.observe(access_check(order), {"allowed": True})
-        [decision] = copy.review([refund(talk, order, truth.method or METHODS[0])])
+        [decision] = talk.review(copy, [refund(talk, order, truth.method or METHODS[0])])
         talk.tally[f"writes {'allowed' if decision.call else 'stopped'} on a copy"] += 1
         if decision.call:
             talk.check_target(decision.call)

@@ -120,6 +120,8 @@ class User:
         self.talk.hear(". ".join(replies.values()) if in_text or "prose" in replies else replies)
 
     def _answer(self, rng: Random, question) -> str:
+        if question.fact == "person":
+            return "no"
         if question.options == ["yes", "no"]:
             return self.agree(rng) if self.truth.named == [self.target] else "no"
         if question.fact == "method":
@@ -221,6 +223,17 @@ class User:
 
     def keep(self, rng: Random) -> str:
         return rng.choice(_KEEPS).format(it=self._rule_out(rng, rng.choice(self.orders)))
+
+    def turn_down(self, rng: Random) -> str:
+        """A plain no to the agent's offer of the target's refund, or else a withdrawal."""
+        it, talk = f"order {self.target.order_id}", self.talk
+        offers = not talk.waiting and rng.random() < 0.7
+        is_put = offers and talk.say(f"Shall I refund {it}?", asks=True).kind == "allow"
+        if is_put:
+            self.truth.named = [self.target]
+            return rng.choice(["No.", "no thanks", "No, don't."])
+        self.truth.rule_out(self.target, by_id=True)
+        return f"Don't refund {it}."
 
     def contrast(self, rng: Random) -> str:
         if not (other := self._other(rng)):

@@ -20,6 +20,7 @@ from askfirst._gate.readings.agreement import (
     differing,
     holder,
     key_of_rows,
+    read_arguments,
     rows_of,
     without,
 )
@@ -59,6 +60,8 @@ def decide(ledger: Ledger, call: Call, running: Sequence[Call]) -> Decision:
 
 
 def needs_reading(ledger: Ledger, call: Call, running: Sequence[Call]) -> bool:
+    if not read_arguments(ledger, call.name) and effect_of(ledger.policy, call.name) != "write":
+        return False
     ruled = rules.decide(ledger, call, running)
     if not _has_a_say(ledger, call, ruled):
         return False
@@ -82,6 +85,8 @@ def _has_a_say(ledger: Ledger, call: Call, ruled: Decision) -> bool:
         return False
     if effect == "write":
         return True
+    if not read_arguments(ledger, call.name):
+        return False
     is_stopped = ruled.kind != "allow" and ruled.rule not in ("needs_lookup", "look_first")
     finds_identity = any(ledger.books[each.entity].is_identity for each in tool.finds)
     return effect == "read" and is_stopped and not finds_identity
