@@ -8,7 +8,7 @@ from askfirst._gate import consent, holds
 from askfirst._gate.arguments import Argument
 from askfirst._gate.entities import rules as records
 from askfirst._gate.ledger import Ledger
-from askfirst._gate.readings.updates import yes_or_no
+from askfirst._gate.readings.updates import plain_reply
 from askfirst._gate.writes import ProposedWrite
 from askfirst._language import Exchange, choice_for, named_choices
 from askfirst._messages import Call
@@ -25,7 +25,7 @@ def turns_down(ledger: Ledger, call: Call) -> bool:
 def confirms(ledger: Ledger, call: Call) -> bool:
     """A plain yes to the rules' own question about this call."""
     replies = (each.said.text for each in _turn(ledger) if each.prompt.calls)
-    is_plain = all(yes_or_no(ledger, each) for each in replies)
+    is_plain = all(plain_reply(ledger, each) for each in replies)
     return is_plain and _standing(ledger, call).status == "confirmed"
 
 

@@ -1,11 +1,9 @@
 """The questions that follow from a reading. A tap answers each, and needs no further reading."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from askfirst._gate.arguments import Argument
-from askfirst._gate.entities.extract import field_values
-from askfirst._gate.entities.identifiers import which_of_these
-from askfirst._gate.entities.resolver import EntityResolver
+from askfirst._gate.entities.identifiers import label_of, which_of_these
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.questions import called, choice_labels, question_for, yes_or_no
 from askfirst._gate.readings.agreement import read_arguments
@@ -14,9 +12,8 @@ from askfirst._gate.state import RecordQuestion
 from askfirst._language import name_words
 from askfirst._messages import as_text
 from askfirst._policy import rules_for
-from askfirst._text import one_line
 
-_LONGEST_DETAIL, _LONGEST_ACTION, _MOST_DETAILS = 40, 80, 4
+_LONGEST_ACTION = 80
 
 
 def about_value(
@@ -77,19 +74,8 @@ def _label(ledger: Ledger, argument: Argument, value: object) -> str:
     if value is None:
         return ledger.voice.say("default_value")
     if book := ledger.books.get(argument.rule.entity or ""):
-        id = book.known_as(value)
-        details = ", ".join(_details(book, id))
-        return f"{id} ({details})" if details else id
+        return label_of(book, book.known_as(value))
     shown = {
         own: label for label, own in choice_labels(ledger.voice, argument).items() if own != label
     }
     return shown.get(str(value)) or " ".join(as_text(value).split())
-
-
-def _details(book: EntityResolver, id: str) -> Iterable[str]:
-    record = book.search.records.get(id)
-    values = (
-        v for path in book.entity.match_on if record for v in field_values(record.fields, path)
-    )
-    texts = dict.fromkeys(one_line(as_text(each), _LONGEST_DETAIL) for each in values)
-    return [each for each in texts if each != id][:_MOST_DETAILS]

@@ -76,7 +76,7 @@ def take_replies(ledger: Ledger, replies: Replies) -> None:
     if not only_taps:
         kept.latest = len(state.said)
         # Whatever else they said may change anything, in words that only the reader understands.
-        agreed = bool(kept.settled) and all(yes_or_no(ledger, text) for text, _ in replies)
+        agreed = bool(kept.settled) and all(plain_reply(ledger, text) for text, _ in replies)
         kept.settled = [each for each in kept.settled if agreed and each.wanted]
         return
     heard = len(state.said)
@@ -101,7 +101,7 @@ def drop_person(ledger: Ledger, heard: int) -> None:
 def _tapped(ledger: Ledger, text: str, asked: Asked, questions: int) -> object:
     """The value of the option that a reply picks, or nothing if it says anything else."""
     if asked.kind != "value":
-        return yes_or_no(ledger, text)
+        return plain_reply(ledger, text)
     options = list(asked.values)
     named = [each for each in options if each == text.strip()] or [
         each for each in options if is_one_of(text, [each, as_text(asked.values[each])])
@@ -110,7 +110,7 @@ def _tapped(ledger: Ledger, text: str, asked: Asked, questions: int) -> object:
     return asked.values[picked[0]] if len(picked) == 1 else None
 
 
-def yes_or_no(ledger: Ledger, text: str) -> bool | None:
+def plain_reply(ledger: Ledger, text: str) -> bool | None:
     own = ledger.languages.answers(ledger.voice.language).whole(text)
     return plain_answer(text) if own is None else own
 
