@@ -38,6 +38,14 @@ def test_it_understands_a_yes_that_the_rules_do_not(reader):
     assert reader.reads(V1).decide(gate, cancel("V-1")).kind == "allow"
 
 
+@pytest.mark.parametrize(("reply", "runs"), [("No, gracias", False), ("No, mejor anúlala", True)])
+def test_in_another_language_only_a_plain_no_holds_against_it(reader, reply, runs):
+    gate = vet("Tengo un problema con la cita V-1", language="es")
+    gate.say("¿Quiere cambiar la fecha de V-1?")
+    gate.hear(reply)
+    assert (reader.reads(V1).decide(gate, cancel("V-1")).kind == "allow") is runs
+
+
 @pytest.mark.parametrize(("read", "kind"), [([V1], "allow"), ([], "deny")])
 def test_it_may_find_a_new_request_after_an_earlier_no(reader, read, kind):
     gate = replied("Shall I cancel V-1?", "No.")

@@ -71,8 +71,7 @@ class ModelReader:
         key = hashlib.sha256(request.encode()).hexdigest()
         if self.cache is not None and (kept := await self.cache.recall(key)):
             return replace(self._parsed(brief, kept["reading"]), reused=True)
-        if self.model.serial:  # Its download is no part of a reading's time.
-            await asyncio.to_thread(self.model.load)
+        await asyncio.to_thread(self.model.load)  # A download or an import is no part of the time.
         async with asyncio.timeout(self.seconds):
             reply = await self.model.complete(messages, [], schema)
         call = self._parsed(brief, reply.message.text)

@@ -18,7 +18,10 @@ def turns_down(ledger: Ledger, call: Call) -> bool:
     """A no, a withdrawal, or no reply to a request for a go-ahead."""
     standing = _standing(ledger, call)
     if standing.status == "unclear" and (reply := standing.proposal):
-        return not reply.said.text.strip() or (reply.acts.refuses and not reply.changes)
+        # Outside English the rules cannot tell whether a change follows the no.
+        is_no = reply.acts.refuses and not (reply.changes or reply.said.is_foreign)
+        text = reply.said.text
+        return is_no or not text.strip() or plain_reply(ledger, text) is False
     return standing.status == "refused"
 
 
