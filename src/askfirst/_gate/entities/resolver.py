@@ -151,7 +151,7 @@ class EntityResolver:
         place = self.descriptions.destinations.get(id, -1) if self.entity.match_on else -1
         if self.is_identity or place < self._state.request.start or self.descriptions.blank:
             return None
-        return None if self._is_taken_back(id, place + 1) else _DESCRIBED["alone"]
+        return None if self.is_taken_back(id, place + 1) else _DESCRIBED["alone"]
 
     def is_reply(self, id: str) -> bool:
         """Whether the user's last message, in reply to a question about this entity, names it."""
