@@ -36,9 +36,8 @@ def is_awaited(ledger: Ledger, call: Call) -> bool:
     )
 
 
-def repeated_write(ledger: Ledger, call: Call) -> Decision | None:
-    earlier = earlier_run(ledger, call)
-    if not earlier or standing_of(ledger, call).status != "done":
+def repeated_write(ledger: Ledger, call: Call, standing: holds.Standing) -> Decision | None:
+    if standing.status != "done" or not (earlier := earlier_run(ledger, call)):
         return None
     return deny(
         "repeated_write",
@@ -49,8 +48,8 @@ def repeated_write(ledger: Ledger, call: Call) -> Decision | None:
     )
 
 
-def not_requested(ledger: Ledger, call: Call) -> Decision | None:
-    if (standing := standing_of(ledger, call)).status != "refused":
+def not_requested(ledger: Ledger, call: Call, standing: holds.Standing) -> Decision | None:
+    if standing.status != "refused":
         return None
     return deny(
         "not_requested",
@@ -61,9 +60,11 @@ def not_requested(ledger: Ledger, call: Call) -> Decision | None:
     )
 
 
-def unconfirmed_write(ledger: Ledger, call: Call, *, with_gaps: bool = True) -> Decision | None:
+def unconfirmed_write(
+    ledger: Ledger, call: Call, standing: holds.Standing, *, with_gaps: bool = True
+) -> Decision | None:
     """Without `with_gaps`, it leaves a value that nobody has named to an open question."""
-    if (standing := standing_of(ledger, call)).status != "unclear":
+    if standing.status != "unclear":
         return None
     put = standing.proposal.put if standing.proposal else None
     unnamed = (g for g in ledger.gaps(call) if g.refused or not (put and put.mentions(g.value)))

@@ -166,11 +166,12 @@ def grounded(ledger: Ledger, call: Call) -> Decision:
 
 def decide(ledger: Ledger, call: Call, running: Sequence[Call]) -> Decision:
     """The first rule that fires decides. `running` are the turn's calls that come before."""
+    standing = consent.standing_of(ledger, call)
     in_order: tuple[Rule, ...] = (
         handoff_requested,
         awaiting_answer,
-        consent.repeated_write,
-        consent.not_requested,
+        partial(consent.repeated_write, standing=standing),
+        partial(consent.not_requested, standing=standing),
         records.repeated_lookup,
         records.known_identity,
         records.needs_lookup,
@@ -179,10 +180,10 @@ def decide(ledger: Ledger, call: Call, running: Sequence[Call]) -> Decision:
         partial(preconditions.unmet_before_call, running=running),
         look_first,
         contradicts_user,
-        partial(consent.unconfirmed_write, with_gaps=False),
+        partial(consent.unconfirmed_write, standing=standing, with_gaps=False),
         unstated_choice,
         cannot_assume,
-        consent.unconfirmed_write,
+        partial(consent.unconfirmed_write, standing=standing),
         assumed,
         model_questions.ask_tool,
     )

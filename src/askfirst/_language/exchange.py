@@ -40,6 +40,7 @@ class Exchange:
         self.speech = ParsedMessage(words.YES[0] if _SIGN_OF_YES.fullmatch(own) else own, today)
         self.remark = RecordMentions(said, self.speech)
         self.acts = Acts(self.remark)
+        self._meant: dict[int, ParsedMessage] = {}
 
     def read(self, text: str) -> ParsedMessage:
         return ParsedMessage(text, self._today)
@@ -264,8 +265,10 @@ class Exchange:
 
     def meant(self, start: int = 0) -> ParsedMessage:
         """The message from this position on, less what it only asks about or rules out."""
-        unmeant = self.acts.inquiring | self.remark.set_aside | self.remark.doubted
-        return self.speech.only(range(start, len(self.speech.tokens)), unmeant)
+        if start not in self._meant:
+            unmeant = self.acts.inquiring | self.remark.set_aside | self.remark.doubted
+            self._meant[start] = self.speech.only(range(start, len(self.speech.tokens)), unmeant)
+        return self._meant[start]
 
     @cached_property
     def clauses(self) -> list[Clause]:

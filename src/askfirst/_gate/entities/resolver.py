@@ -124,7 +124,7 @@ class EntityResolver:
         return next(iter(ids)) if len(ids) == 1 else None
 
     def _fits(self, speech: ParsedMessage) -> list[frozenset[str]]:
-        phrases = self.descriptions.terms.phrases(speech) if self.entity.match_on else []
+        phrases = self._of_candidates().terms.phrases(speech) if self.entity.match_on else []
         return list({each.fits for each in phrases if each.fits})
 
     def shortlist(self, guess: str | None = None) -> list[str]:
@@ -339,11 +339,15 @@ class EntityResolver:
 
     @property
     def descriptions(self) -> Descriptions:
+        return self._up_to_date(self._of_candidates())
+
+    def _of_candidates(self) -> Descriptions:
+        """Its terms are current, and it may not have read the latest messages."""
         keys = [key for key, lookup in self.search.lookups.items() if self.counts(lookup)]
         if self._descriptions is None or self._descriptions[0] != keys:
             ids = (id for key in keys for id in self.search.lookups[key].ids)
             self._descriptions = keys, self._describe({id: self.search.records[id] for id in ids})
-        return self._up_to_date(self._descriptions[1])
+        return self._descriptions[1]
 
     @property
     def candidates(self) -> Lookup | None:

@@ -43,6 +43,7 @@ _RANGES = (
         rf"{_OTHER}{_YEAR}{_END}(?!(?:{words.DAY_TO_MONTH})? (?:{_MONTH_OR_HALF})\b)"
     ),
 )
+_ANY_MONTH = re.compile(rf"\b{_MONTH}")
 _FIGURES = re.compile(rf"{_START}(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_END}")
 _DAY_AND_MONTH = re.compile(rf"{_START}(\d\d?)/(\d\d?){_END}")
 _NAMED_DAY = re.compile(rf"\b(?:{'|'.join(words.DAYS_FROM_TODAY)})\b")
@@ -68,9 +69,11 @@ def day_of_year(day: date) -> str:
 
 def dates_and_times(text: str, today: date | None) -> Iterator[Found]:
     """Each one in normalised `text`. 03/04/2026 has two readings, so it gives none."""
-    written = [match for pattern in _WRITTEN for match in pattern.finditer(text)]
+    # Each pattern that is passed over needs the name of a month, which most texts lack.
+    forms, ranges = (_WRITTEN, _RANGES) if _ANY_MONTH.search(text) else (_WRITTEN[:1], ())
+    written = [match for pattern in forms for match in pattern.finditer(text)]
     days = [(match, match["day"]) for match in written]
-    for match in (match for pattern in _RANGES for match in pattern.finditer(text)):
+    for match in (match for pattern in ranges for match in pattern.finditer(text)):
         if int(match["day"]) < int(match["other"]):
             days += [(match, match["day"]), (match, match["other"])]
     for match, number in days:

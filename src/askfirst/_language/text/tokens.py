@@ -40,7 +40,7 @@ class Token:
 
 
 # Several rules read the same message, one straight after the other.
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def tokenise(normalised: str) -> list[Token]:
     tokens: list[Token] = []
     sentence = clause = last = 0
@@ -91,8 +91,10 @@ class Phrases:
 
     def length_at(self, tokens: Sequence[Token], start: int) -> int:
         """The length of the longest phrase that starts here and stays in its clause, or 0."""
+        if not (phrases := self._by_first.get(tokens[start].key)):
+            return 0
         following = tokens[start + 1].key if start + 1 < len(tokens) else None
-        for keys in self._by_first.get(tokens[start].key, ()):
+        for keys in phrases:
             if len(keys) == 1:
                 return 1
             if keys[1] == following:

@@ -90,19 +90,20 @@ def is_mentioned(remark: RecordMentions, id: str, cues: Cues) -> bool:
 
 def names_another_id(remark: RecordMentions, id: str, cues: Cues) -> bool:
     """Whether the user speaks of an id that a lookup has returned, or that looks like this one."""
-    key = read_value(id).key or id
+    prefix = _prefix(key := read_value(id).key or id)
     return any(
         token.key != key
-        and position not in remark.set_aside
         and (
             token.key in cues.known
-            or (_prefix(token.key) == _prefix(key) and looks_alike(token.key, key))
+            or (_prefix(token.key) == prefix and looks_alike(token.key, key))
         )
+        and position not in remark.set_aside
         and (
             not token.key.isdecimal()
             or _is_id(remark, Mention(position, position + 1, "meant"), token.key, cues)
         )
         for position, token in enumerate(remark.tokens)
+        if token.key in cues.known or token.key.startswith(prefix)
     )
 
 

@@ -17,7 +17,7 @@ from askfirst._language.text.values import Quantity, Value, read_value
 _NEGATES_CLAUSE = Phrases(words.NEGATES_CLAUSE)
 _NEGATES_NEXT = Phrases(words.NEGATES_NEXT)
 _NEGATES_PREVIOUS = Phrases(words.NEGATES_PREVIOUS)
-_NEGATIONS = _NEGATES_CLAUSE, _NEGATES_NEXT, _NEGATES_PREVIOUS
+_NEGATIONS = Phrases([*words.NEGATES_CLAUSE, *words.NEGATES_NEXT, *words.NEGATES_PREVIOUS])
 _NOT_NEGATIONS = Phrases(words.NOT_NEGATIONS)
 _OPENS_CLAUSE = Phrases(words.OPENS_CLAUSE)
 _ENDS_NEGATED_PHRASE = Phrases(words.ENDS_NEGATED_PHRASE)
@@ -158,7 +158,7 @@ class ParsedMessage:
     def negated(self) -> set[int]:
         """The positions of the words that a negation covers."""
         negated: set[int] = set()
-        if not any(each.positions(self.tokens) for each in _NEGATIONS):
+        if not any(_NEGATIONS.spans(self.tokens)):
             return negated
         for clause in self.clauses():
             offset = clause.start
@@ -211,6 +211,8 @@ class ParsedMessage:
 
 def negated_in(clause: list[Token], harmless: Iterable[int] = ()) -> Iterator[int]:
     """A negated verb covers the rest of its clause, and "not" or "without" only the next phrase."""
+    if not any(_NEGATIONS.spans(clause)):
+        return
     harmless = {*harmless, *_NOT_NEGATIONS.positions(clause)}
     fillers = _FILLERS.positions(clause)
     yield from range(max((span.start for span in _NEGATES_PREVIOUS.spans(clause)), default=0))
