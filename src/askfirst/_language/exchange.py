@@ -17,7 +17,7 @@ from askfirst._language.user.acts import Act, Acts
 from askfirst._language.user.clauses import Clause, clauses_of
 from askfirst._language.user.details import Detail, details_in
 from askfirst._language.user.intents import declines, leaving_choice
-from askfirst._language.user.message import ParsedMessage
+from askfirst._language.user.message import ParsedMessage, parsed
 from askfirst._language.user.picks import pick_in
 from askfirst._language.user.quotations import split_quotations
 from askfirst._language.user.record_mentions import Move, Prompt, RecordMentions, UserMessage
@@ -37,7 +37,7 @@ class Exchange:
     def __init__(self, said: UserMessage, today: date | None = None) -> None:
         self.said, self.prompt, self._today = said, said.prompt or _NOTHING, today
         own, self.quotations = split_quotations(said.text)
-        self.speech = ParsedMessage(words.YES[0] if _SIGN_OF_YES.fullmatch(own) else own, today)
+        self.speech = parsed(words.YES[0] if _SIGN_OF_YES.fullmatch(own) else own, today)
         self.remark = RecordMentions(said, self.speech)
         self.acts = Acts(self.remark)
         self._meant: dict[int, ParsedMessage] = {}
@@ -49,13 +49,13 @@ class Exchange:
 
     @cached_property
     def put(self) -> ParsedMessage:
-        return ParsedMessage(self.prompt.text, self._today)
+        return parsed(self.prompt.text, self._today)
 
     @cached_property
     def asked(self) -> ParsedMessage:
         """The part of it that waits for a reply."""
         text = self.prompt.text
-        return ParsedMessage(asking_part(text) or text[-200:], self._today)
+        return parsed(asking_part(text) or text[-200:], self._today)
 
     @cached_property
     def put_details(self) -> list[Detail]:
@@ -112,7 +112,7 @@ class Exchange:
             texts = list_items(prompt.text)
         else:
             texts = prompt.options or options_in(prompt.text)
-        return [ParsedMessage(each, self._today) for each in texts] if len(texts) > 1 else []
+        return [parsed(each, self._today) for each in texts] if len(texts) > 1 else []
 
     @property
     def _offers_one(self) -> bool:

@@ -72,7 +72,7 @@ def take_reply(ledger: Ledger, asked: Sequence[Identifying], *, to_agent: bool) 
             answered = picked or any(one.identifier == each.identifier for one in given)
             _count_try(ledger, book, each.identifier, answered=answered, refuses=refuses)
     for book in ledger.books.values() if to_agent else ():
-        if not book.is_identity and not wanted:
+        if book.search.records and not book.is_identity and not wanted:
             _take_agreement(ledger, book)
 
 
@@ -98,7 +98,7 @@ def _take_picks(ledger: Ledger, asked: Sequence[Identifying]) -> bool:
     exchange, picked = ledger.dialogue[-1], False
     among = {each.entity: each.among for each in asked if each.among}
     for book in ledger.books.values():
-        if book.is_identity:
+        if book.is_identity or not (book.search.records or book.name in among):
             continue
         if book.name in among:
             ids = among[book.name]

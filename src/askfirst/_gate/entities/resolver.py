@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 from string import ascii_lowercase
 from typing import Any, Literal
 
@@ -387,7 +388,12 @@ def _is_code(value: object) -> bool:
 
 
 def _key(id: str) -> str:
-    return id if len(id) > _LONGEST_TYPED_ID else "".join(keys_of(id)) or id
+    return id if len(id) > _LONGEST_TYPED_ID else _run_together(id)
+
+
+@lru_cache(maxsize=1024)
+def _run_together(id: str) -> str:
+    return "".join(keys_of(id)) or id
 
 
 def _nouns(name: str) -> set[str]:

@@ -27,16 +27,17 @@ class Value:
 
 
 def read_value(value: object) -> Value:
+    is_short = type(value) is str and len(value) <= _SHORT
+    return _read_short(value) if is_short else _read(value)
+
+
+def _read(value: object) -> Value:
     text = str(value)
     number = as_number(value)
     if number is not None:
         # Long digit strings are ids or phone numbers, which people type in groups.
         key = text if isinstance(value, str) and text.isdecimal() and len(text) > 6 else ""
         return Value(key, key, (number,))
-    return _read_short(text) if len(text) <= _SHORT else _read(text)
-
-
-def _read(text: str) -> Value:
     plain = normalise(text).strip()
     keys = keys_of(plain)
     return Value("".join(keys), keys[0] if keys else "", _moment(plain))

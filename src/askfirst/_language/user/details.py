@@ -106,10 +106,12 @@ def _names(speech: ParsedMessage, taken: set[int]) -> Iterator[Detail]:
         token = tokens[position]
         if position in taken or token.key in _NO_NAMES:
             return False
+        if token.key.isalpha() and not written[token.start].isupper():
+            return False
         opens = not position or tokens[position - 1].sentence != token.sentence
         opens = opens or speech.text[max(0, token.start - 2) : token.start] == ": "
         titled = position and tokens[position - 1].key in TITLES
-        return not token.key.isalpha() or (written[token.start].isupper() and (titled or not opens))
+        return bool(not token.key.isalpha() or titled or not opens)
 
     start = 0
     while start < len(tokens):

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from askfirst._language.english import user as words
@@ -207,6 +207,10 @@ class ParsedMessage:
                 if span.start in reach and span.start not in self.negated:
                     latest[kind] = max(latest.get(kind, 0), span.start)
         return latest
+
+
+# A reply is read once to see whether it opens a request, and again when it is taken in.
+parsed = lru_cache(maxsize=16)(ParsedMessage)
 
 
 def negated_in(clause: list[Token], harmless: Iterable[int] = ()) -> Iterator[int]:

@@ -96,7 +96,7 @@ def _by_words(
     remark: RecordMentions, meant: list[int], options: Sequence[ParsedMessage]
 ) -> set[int]:
     """The options that have every word of the reply that any of them has."""
-    details = [details_in(each) for each in options]
+    details = [details_in(each) for each in options] if remark.speech.quantities else []
     times = [v for each in details for d in each for v in d.values if isinstance(v, time)]
     own = [d for d in details_in(remark.speech, times) if d.kind != "name" and d.span[0] in meant]
     holders = [

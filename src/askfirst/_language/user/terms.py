@@ -178,6 +178,8 @@ class Terms:
     def _hits(self, speech: ParsedMessage) -> Iterator[Hit]:
         tokens = speech.tokens
         for start, first in enumerate(tokens):
+            if first.key[:24] not in self._starts:
+                continue
             key = ""
             for stop in range(start + 1, min(start + _MOST_WORDS, len(tokens)) + 1):
                 key += tokens[stop - 1].key
