@@ -37,12 +37,12 @@ class Log:
         with open("ran.log", "a") as file:
             print(line, file=file)
 
-tools, own = shop.tools(Log()), {}
+tools, own, RUN_KEYS = shop.tools(Log()), {}, {}
 exec(OWN)
 app = app_on(FRAMEWORK)(Script(careless), tools, POLICY, own=own, **KEYS)
 
 async def run(task):
-    return await app.measure(task, app.agent)
+    return await app.measure(task, app.agent, **RUN_KEYS)
 """
 
 
@@ -155,3 +155,18 @@ def test_the_policys_reader_reads_for_a_frameworks_agent(evaluate, server):
     report = evaluate(cases, policy=POLICY | {"reader": "openai:gpt-4o"}).json
     assert [(each["passed"], each["asked"]) for each in report["episodes"]] == [(True, False)] * 2
     assert (len(server.requests), report["run"]["cost"]["known"] > 0) == (1, True)
+
+
+LIMITS = {
+    "pydantic_ai": "{'usage_limits': __import__('pydantic_ai').UsageLimits(request_limit=2)}",
+    "langchain": "{'config': {'recursion_limit': 6}}",
+    "openai_agents": "{'max_turns': 2}",
+}
+
+
+def test_a_model_that_its_framework_gives_up_on_fails_and_stays_in_the_comparison(
+    evaluate, framework
+):
+    report = evaluate(CASES[-1:], own=f"RUN_KEYS = {LIMITS[framework]}").json
+    assert [(arm["passed"], arm["errors"]) for arm in report["arms"].values()] == [(0, 0)] * 2
+    assert "framework gave up" in report["episodes"][0]["reason"]

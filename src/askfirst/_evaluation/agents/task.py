@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from askfirst._errors import Blocked, InputError, describe, nearest
-from askfirst._evaluation.agents.conversation import Conversation
+from askfirst._evaluation.agents.conversation import Conversation, Ended
 from askfirst._evaluation.agents.events import Asked
 from askfirst._evaluation.agents.spending import report_own
 from askfirst._evaluation.agents.tools import Tool
@@ -176,6 +176,15 @@ def _told(slot: Slot, asked: Sequence[Asked]) -> Any:
     return replies if len(replies) > 1 else next(iter(replies.values()), slot.result)
 
 
+# How frameworks stop a model that loops or keeps making bad calls. As errors these would leave the
+# comparison, and flatter the arm in which the model got lost.
+_GAVE_UP = {
+    *("UsageLimitExceeded", "ToolRetriesExceeded", "OutputRetriesExceeded"),  # pydantic-ai
+    *("MaxTurnsExceeded", "ModelBehaviorError"),  # OpenAI Agents
+    "GraphRecursionError",  # LangGraph
+}
+
+
 class OwnAgent:
     def __init__(
         self, function: Callable[[Task], Any], turns: Callable[[Conversation], Turns]
@@ -190,6 +199,10 @@ class OwnAgent:
                 returned = await conversation.toolbox.run(partial(self._function, task))
             except InputError as error:  # From the agent's own use of askfirst: one crash.
                 raise RuntimeError(str(error)) from None
+            except Exception as error:
+                if type(error).__name__ in _GAVE_UP:
+                    raise Ended(f"Its framework gave up on the model: {describe(error)}") from None
+                raise
             return "" if returned is None else as_text(returned)
 
         await turns.take(respond)
