@@ -7,6 +7,7 @@ import pkgutil
 import threading
 from importlib import import_module
 
+import dialogues
 import pytest
 import stacks
 from model_server import Fail, ModelServer, Say
@@ -47,6 +48,10 @@ def ask(question, *labels):
     return call("ask_user", questions=[{"question": question, "options": options}])
 
 
+def _as_json(text):
+    return json.dumps(text, ensure_ascii=False)[1:-1]
+
+
 class Scene:
     """A careless scripted model, real tools and a user, on one stack."""
 
@@ -67,7 +72,7 @@ class Scene:
         def script(body):
             self.requests.append(body)
             said = json.dumps(body["messages"], ensure_ascii=False)
-            [steps] = (steps for prompt, steps in plays.items() if prompt in said)
+            [steps] = (steps for prompt, steps in plays.items() if _as_json(prompt) in said)
             turn = sum(message["role"] == "assistant" for message in body["messages"])
             step = steps[min(turn, len(steps) - 1)] if turn < MOST_TURNS else Fail(400, "No end.")
             return step(body) if callable(step) else step
@@ -253,6 +258,17 @@ def test_after_a_failed_write_a_request_for_a_go_ahead_reaches_the_user(scene):
     outcome = scene.play("Export it wide.", [call("export", layout="wide"), again, "Fine."], ["No"])
     assert [each.text for [each] in scene.rounds] == [again]
     assert outcome.text == "Fine."
+
+
+@pytest.mark.parametrize("name", dialogues.DIALOGUES)
+def test_the_gate_follows_the_dialogue(scene, name):
+    dialogue, scene.policy = dialogues.DIALOGUES[name], dialogues.POLICY
+    steps = [
+        each if isinstance(each, str) else call(each[0], **{dialogues.ARGUMENTS[each[0]]: each[1]})
+        for each in dialogue.steps
+    ]
+    scene.play(dialogue.request, [*steps, "That is all."], dialogue.replies)
+    assert (scene.ran, len(scene.rounds)) == (dialogue.ran, len(dialogue.replies))
 
 
 def broken(*_, **__):

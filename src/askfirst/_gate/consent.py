@@ -1,12 +1,13 @@
 """The rules that hold a write to the dialogue: no means no, and nothing runs twice."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from askfirst._gate import holds, prompts, questions
 from askfirst._gate.arguments import key_of
 from askfirst._gate.decision import CONFIRM, Decision, deny
 from askfirst._gate.entities import identifiers, privacy
+from askfirst._gate.entities.resolver import key_of_id
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.state import Write, WriteQuestion
 from askfirst._gate.writes import ProposedWrite
@@ -142,8 +143,17 @@ def _runs_once(ledger: Ledger, tool: str) -> bool:
 def earlier_run(ledger: Ledger, call: Call) -> Write | None:
     if not _runs_once(ledger, call.name):
         return None
-    own = (each for each in reversed(ledger.state.writes) if each.tool == call.name)
+    own: Iterator[Write] = (e for e in reversed(ledger.state.writes) if e.tool == call.name)
+    # The journal may be long, and most of it differs plainly in a record.
+    for name, rule in rules_for(ledger.policy, call.name).args.items():
+        if rule.entity and isinstance(id := call.args.get(name), str):
+            own = _on_record(own, name, id)
     return next((each for each in own if _is_same(ledger, call, each.args)), None)
+
+
+def _on_record(writes: Iterable[Write], name: str, id: str) -> Iterator[Write]:
+    key = key_of_id(id)
+    return (e for e in writes if not isinstance(o := e.args.get(name), str) or key_of_id(o) == key)
 
 
 def _is_same(ledger: Ledger, call: Call, earlier: dict[str, Any]) -> bool:
@@ -152,7 +162,7 @@ def _is_same(ledger: Ledger, call: Call, earlier: dict[str, Any]) -> bool:
     for name in args.keys() | earlier.keys():
         one, other, rule = args.get(name), earlier.get(name), rules.get(name)
         if rule and (book := ledger.books.get(str(rule.entity))):
-            one, other = (sorted(map(book.known_as, leaves(each))) for each in (one, other))
+            one, other = (sorted(map(book.same_for, leaves(each))) for each in (one, other))
         elif rule and rule.choices and not isinstance(one, list):
             one, other = (choice_for(rule, each) or each for each in (one, other))
         if one != other and not (rule and not rule.entity and same(one, other)):

@@ -74,6 +74,8 @@ class _Step:
 
     def after(self, before: Standing) -> Standing:
         now, standing, start = self._now, before, 0
+        if now.said.is_too_long and not before.holds:  # It may have been a withdrawal.
+            return Standing("unclear", "the user's message was too long to read", is_specific=False)
         if now.said.opens_request and not before.holds:
             standing = Standing()
         if now.prompt.calls:

@@ -65,14 +65,21 @@ class Ledger:
         """By tool, those that hold a record's id."""
         self.every_argument = [each for listed in self.arguments.values() for each in listed]
         self.states_values = any(each.rule.stated for each in self.every_argument)
-        self._standing = {each: ChoiceState() for each in self.every_argument if each.rule.choices}
         self.today = _today(state.context.get("today"))
+        self.read_anew()
+
+    def read_anew(self) -> None:
+        self.last_chosen: dict[Argument, int] = {}
+        """The place of the latest message to change each choice's standing, or to name one."""
+        self._standing = {each: ChoiceState() for each in self.every_argument if each.rule.choices}
         self.dialogue: list[Exchange] = []
         self.remarks = MentionLog()
         self.books: dict[str, EntityResolver] = {}
-        for name in policy.entities:
-            self.books[name] = EntityResolver(name, policy, state, self.remarks, self.books)
-        for said in state.said:
+        for name in self.policy.entities:
+            self.books[name] = EntityResolver(
+                name, self.policy, self.state, self.remarks, self.books
+            )
+        for said in self.state.said:
             self._read(said)
 
     def read(self, said: UserMessage) -> Exchange:
@@ -89,7 +96,7 @@ class Ledger:
         self.remarks.append(exchange.remark)
         for argument, standing in self._standing.items() if said.prompt else ():
             if not said.about or argument.fact in said.about:
-                self._standing[argument] = _after_agreeing(exchange, argument, standing)
+                self._settle(argument, _after_agreeing(exchange, argument, standing))
         named = {
             each: named_choices(speech, each.rule, each.fact, replying=each.fact in said.about)
             for each in self._standing
@@ -103,8 +110,12 @@ class Ledger:
                 ]
             if argument.fact not in said.about:
                 mentions = [each for each in mentions if each[0].start not in taken]
-            self._standing[argument] = self._standing[argument].after(speech, mentions)
+            self._settle(argument, self._standing[argument].after(speech, mentions))
         return exchange
+
+    def _settle(self, argument: Argument, standing: ChoiceState) -> None:
+        if standing is not self._standing[argument]:
+            self._standing[argument], self.last_chosen[argument] = standing, len(self.dialogue) - 1
 
     @property
     def topic(self) -> list[Exchange]:

@@ -8,6 +8,7 @@ from askfirst._gate.entities import lookup_results, privacy
 from askfirst._gate.entities.extract import UnexpectedShape, read_page
 from askfirst._gate.entities.searches import read_query
 from askfirst._gate.ledger import Ledger
+from askfirst._gate.limits import LONGEST_RESULT
 from askfirst._gate.readings.updates import note_ran
 from askfirst._gate.results import has_failed, in_kind, with_note
 from askfirst._messages import Call, as_data, search
@@ -24,7 +25,8 @@ def observe(ledger: Ledger, call: Call, result: object, *, error: bool) -> Any:
         replacement = _take_in(ledger, call, result, error=error, guarded=guarded)
     except Exception as fault:  # What cannot be read resolves nothing, and meets no precondition.
         preconditions.forget(ledger, call.name)
-        replacement = privacy.withheld(call.name, type(fault).__name__) if guarded else None
+        why = str(fault) if isinstance(fault, UnexpectedShape) else type(fault).__name__
+        replacement = privacy.withheld(call.name, why) if guarded else None
     shown = result if replacement is None else in_kind(result, replacement)
     _note_outcome(ledger, call, result, shown, error=error, guarded=guarded)
     if not state.enforce:
@@ -60,6 +62,8 @@ def _take_in(
     tool = rules_for(ledger.policy, call.name)
     if not (tool.finds or tool.provides or preconditions.waits_for(ledger.policy, call.name)):
         return None
+    if isinstance(result, str | bytes) and len(result) > LONGEST_RESULT:
+        raise UnexpectedShape(f"it has more than {LONGEST_RESULT:,} characters")
     data = as_data(result)
     failed = error or has_failed(tool, result)
     preconditions.note_result(ledger, call, data, failed=failed)

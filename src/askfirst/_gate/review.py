@@ -114,7 +114,7 @@ def _release(ledger: Ledger, call: Call, decision: Decision) -> Decision:
     state, effect = ledger.state, effect_of(ledger.policy, call.name)
     if decision.call and effect == "handoff":
         state.handed_over = True
-        return replace(decision, summary=handoff.summary(ledger))
+        return replace(decision, summary=handoff.summary(ledger) if state.enforce else "")
     if stopped := _stopped(ledger):
         return handoff.hand_over(ledger, stopped)
     note_decision(ledger, call, decision)

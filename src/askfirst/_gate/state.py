@@ -150,6 +150,8 @@ class GateState:
     enforce: bool = True
     context: dict[str, Any] = field(default_factory=dict)
     said: list[UserMessage] = field(default_factory=list)
+    sifted: int = 0
+    """How many of them have been looked over for requests to forget."""
     request: Request = field(default_factory=Request)
     open: list[Question] = field(default_factory=list)
     watched: list[Question] = field(default_factory=list)

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from askfirst._gate import assumptions, prompts
 from askfirst._gate.decision import CONFIRM, Question
 from askfirst._gate.entities import replies as record_replies
+from askfirst._gate.forgetting import forget_old_requests
 from askfirst._gate.ledger import Ledger
+from askfirst._gate.limits import LONGEST_MESSAGE
 from askfirst._gate.questions import is_models
 from askfirst._gate.readings.updates import take_replies
 from askfirst._gate.rounds import close as close_round
@@ -29,6 +31,8 @@ _LONGEST_REPLY = 300
 def take_in(ledger: Ledger, replies: Sequence[tuple[str, Sequence[Question]]]) -> None:
     """Record one turn of the user's: each text, with the questions that it replies to."""
     state, language = ledger.state, ledger.voice.language
+    is_too_long = any(len(text) > LONGEST_MESSAGE for text, _ in replies)
+    replies = [("" if is_too_long else text, asked) for text, asked in replies]
     turn = [(text, asked, prompts.behind(ledger, asked)) for text, asked in replies]
     take_replies(ledger, replies)
     if prompts.waits(state.prompt) and all(each is not state.prompt for *_, each in turn):
@@ -51,6 +55,7 @@ def take_in(ledger: Ledger, replies: Sequence[tuple[str, Sequence[Question]]]) -
         said = UserMessage(
             text, offered=named, prompt=prompt, opens_request=opens, language=language
         )
+        said.is_too_long = is_too_long
         _take_reply(ledger, said, questions, purposes)
         opens = False
     for question in skipped:  # Leaving a question out is an empty reply to it.
@@ -73,6 +78,7 @@ def _begin_request(ledger: Ledger, said: list[UserMessage]) -> bool:
     )
     carried = len(ledger.topic) if (undecided or goes_on) and not last.wrote else 0
     state.request = Request(start=len(state.said), carried=carried)
+    forget_old_requests(ledger)
     return True
 
 

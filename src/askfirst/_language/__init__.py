@@ -91,7 +91,7 @@ from askfirst._language.user.record_mentions import (
 )
 from askfirst._language.user.sets import Nouns
 from askfirst._language.user.short_answers import ShortAnswers
-from askfirst._language.user.terms import Phrase
+from askfirst._language.user.terms import Phrase, Terms
 
 __all__ = [
     "ALTERNATIVE",
@@ -119,6 +119,7 @@ __all__ = [
     "RecordMentions",
     "ShortAnswers",
     "Supplied",
+    "Terms",
     "Token",
     "TurnKind",
     "UserMessage",

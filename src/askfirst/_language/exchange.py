@@ -253,6 +253,20 @@ class Exchange:
         return bool(acts.unread) and not adds and all(e.is_guess for e in acts.of("request"))
 
     @property
+    def objects(self) -> bool:
+        """Whether it may refuse, rule out, correct or withdraw anything."""
+        remark = self.remark
+        return bool(
+            (self.proposes and not self.agrees)
+            or remark.set_aside
+            or remark.replacing
+            or self.speech.negated
+            or self.acts.of("no", "withdrawal", "regret")
+            or self.interjects
+            or self.said.is_too_long
+        )
+
+    @property
     def interjects(self) -> bool:
         """Whether the user speaks again, with nothing put to them."""
         return self.said.prompt is None and not self.said.opens_request

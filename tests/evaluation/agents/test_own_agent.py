@@ -108,6 +108,17 @@ def test_a_confirmation_gets_a_yes_in_both_arms_and_is_no_interruption(project, 
         assert (episode.answer, episode.asked) == ("Yes, go ahead.", False)
 
 
+def test_a_wrong_read_back_is_corrected_where_there_is_a_user(project, either):
+    reads_back = either("""
+        if len(task.messages) == 1:
+            return "I will report gross revenue. Shall I proceed?"
+        return task.messages[-1]["content"]
+    """)
+    guess, ask = project.evaluate(reads_back, policy=policy(BASIS)).episodes
+    assert (guess.answer, guess.asked) == ("Yes, go ahead.", False)
+    assert (ask.answer, ask.interruptions) == ("No, the basis should be net.", 1)
+
+
 def test_a_confirmation_after_a_write_does_not_repeat_the_write(project, either):
     project.episode(either('await task.call("send", to="Sam")\nreturn "Sent. Is that correct?"'))
     assert lines("sent.log") == ["Sam"]

@@ -88,6 +88,7 @@ class Conversation(HostedSession):
         policy: Policy,
         context: Mapping[str, Any],
         user: User | None,
+        correct: Callable[[str], str | None] | None = None,
         max_steps: int,
         reader: Take | None = None,
         prompting: str = "",
@@ -117,6 +118,8 @@ class Conversation(HostedSession):
         """Whether it has been shown tools or calls, and so would know of any that were made."""
         self.gaps: list[Gap] = []
         self._user, self._max_steps, self._watch, self._check = user, max_steps, watch, check
+        self._correct = correct
+        """What the user says to a wrong read-back."""
         self._steps = self.rounds = self._fixed_replies = self._turn_start = 0
         self._by_gate: dict[str, bool] = {}
         self._running: dict[int, Slot] = {}
@@ -317,8 +320,17 @@ class Conversation(HostedSession):
 
     async def _go_ahead(self, question: Question) -> str:
         """With no reply the text stands as the final answer."""
-        has_turns = self._fixed_replies < _MOST_FIXED_REPLIES
-        return self._fixed_reply(question.text, YES) if has_turns else ""
+        if self._fixed_replies >= _MOST_FIXED_REPLIES:
+            return ""
+        text = question.text
+        if not (self._user and self._correct and (reply := self._correct(text))):
+            return self._fixed_reply(text, YES)
+        # The agent has learnt something from the user, so it counts as a question.
+        self._fixed_replies, self.rounds = self._fixed_replies + 1, self.rounds + 1
+        self.log(
+            Asked(by="model", text=text, options=[], fact=PROSE, round=self.rounds, reply=reply)
+        )
+        return reply
 
     def _nobody(self, question: str) -> str:
         if self._fixed_replies >= _MOST_FIXED_REPLIES:

@@ -22,6 +22,7 @@ from askfirst._evaluation.run.arms import ASK_WHEN_UNSURE, request
 from askfirst._evaluation.run.isolation.time_limit import TimedOut, time_limit
 from askfirst._evaluation.scoring.counterfactuals import Replay, ReplayedTurn, taped
 from askfirst._evaluation.scoring.expectations import score
+from askfirst._evaluation.simulated_user.answers import Answers
 from askfirst._evaluation.simulated_user.users import ModelUser, RulesUser
 from askfirst._evaluation.suite.case import Case
 from askfirst._evaluation.suite.imports import located
@@ -129,6 +130,7 @@ class EpisodeRunner:
             policy=self._suite.policy,
             context=case.context,
             user=take.replay.user(user) if user and take.replay else user,
+            correct=Answers(case, self._suite.policy).correction,
             reader=self._reader(episode, take),
             prompting=ASK_WHEN_UNSURE if episode.arm == PROMPTED else "",
             max_steps=self._suite.max_steps,

@@ -23,6 +23,7 @@ from askfirst._language import (
     name_words,
     named_choices,
     questions_in,
+    read_value,
     same,
 )
 from askfirst._messages import as_text, leaves
@@ -61,6 +62,24 @@ class Answers:
             or _values(case.facts, lambda name: self._suggests(text, case.facts[name]))
             or _values(case.context, lambda name: name == question.fact or _names(text, name))
         )
+
+    def correction(self, read_back: str) -> str | None:
+        """What the user says to a read-back that holds another value than theirs, if it does."""
+        speech, wrong = ParsedMessage(read_back), []
+        for fact, value in self._case.facts.items():
+            if any(speech.mentions(_spoken(each)) for each in leaves(value)):
+                continue
+            named = {
+                choice
+                for rule in self._rules(fact)
+                for mention, choice in named_choices(speech, rule, fact, replying=False)
+                if mention.stance == "meant"
+            }
+            kinds = {type(each) for each in read_value(value).quantities}
+            has_other = any(type(each) in kinds for each in speech.quantities)
+            if named <= set(self.rivals(fact)) if named else has_other and _names(read_back, fact):
+                wrong.append(f"the {name_words(fact)} should be {self._wanted(fact)}")
+        return f"No, {' and '.join(wrong)}." if wrong else None
 
     def asks_identifier(self, question: Question) -> bool:
         return bool(self._identifiers.asked_in(question))

@@ -55,16 +55,15 @@ def identifying(ledger: Ledger, fact: str, text: str) -> list[Identifying]:
 def _asks_which(book: EntityResolver, speech: ParsedMessage) -> bool:
     if not (asked := after_which(speech)):
         return False
-    described = {each.span.start for each in _descriptions(book, speech)}
-    undecided = book.candidates is not None and not _is_settled(book)
-    return any(
-        position in described or (undecided if noun is None else noun in book.cues.own)
-        for position, noun in asked.items()
-    )
+    if any(noun in book.cues.own for noun in asked.values()):
+        return True
+    if None in asked.values() and book.candidates is not None and not _is_settled(book):
+        return True
+    return any(each.span.start in asked for each in _descriptions(book, speech))
 
 
 def _descriptions(book: EntityResolver, speech: ParsedMessage) -> list[Phrase]:
-    return _described(book).terms.phrases(speech) if book.entity.match_on else []
+    return book.terms.phrases(speech) if book.entity.match_on else []
 
 
 def _described(book: EntityResolver) -> Descriptions:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from askfirst._gate.limits import MOST_RECORDS
 from askfirst._language import as_number, name_words
 from askfirst._messages import leaves, search
 from askfirst._policy import Finds, is_path
@@ -40,6 +41,8 @@ def read_page(finds: Finds, private: Sequence[str], args: dict[str, Any], data: 
         rows = [each for row in listed for each in (row if _is_group(finds, row) else [row])]
     else:
         rows = [] if _is_empty(listed) or _is_nothing(listed) else [listed]
+    if len(rows) > MOST_RECORDS:
+        raise UnexpectedShape(f"it has more than {MOST_RECORDS:,} records")
     ids = [search(finds.id, row) if finds.id else row for row in rows]
     is_prose = isinstance(data, str) and len(data.split()) > 1
     if is_prose or not all(map(_is_id, ids)):

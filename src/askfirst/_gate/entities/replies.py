@@ -125,7 +125,7 @@ def _the_other(ledger: Ledger, book: EntityResolver) -> str | None:
 
 
 def _resolve(ledger: Ledger, book: EntityResolver, id: str, evidence: str) -> None:
-    record = book.record(id)
+    record = book.search.records.get(id) or book.record(id)
     record.resolved_at, record.resolved_by = len(ledger.remarks), evidence
 
 

@@ -17,6 +17,7 @@ from askfirst._language import (
     Nouns,
     ParsedMessage,
     RecordMentions,
+    Terms,
     UserMessage,
     has_digit,
     is_mentioned,
@@ -67,7 +68,7 @@ class EntityResolver:
         self._in_context = self._context_ids(state.context)
         self._context_codes = _context_codes(state.context, self.cues.others)
         for id in self.search.records:
-            self._by_key[_key(id)].append(id)
+            self._by_key[key_of_id(id)].append(id)
         self._descriptions: tuple[list[str], Descriptions] | None = None
         self._of_all: Descriptions | None = None
         self._resolving: set[str] = set()
@@ -75,15 +76,20 @@ class EntityResolver:
     def record(self, id: str) -> Record:
         """The record that a lookup is about to fill in."""
         if id not in self.search.records:
-            self._by_key[_key(id)].append(id)
+            self._by_key[key_of_id(id)].append(id)
         self._descriptions = self._of_all = None
         return self.search.records.setdefault(id, Record())
 
     def known_as(self, value: object) -> str:
         """`value` as the tools write it, if it is a known record's id in another spelling."""
         id = id_text(value)
-        alike = self._by_key.get(_key(id), [])
+        alike = self._by_key.get(key_of_id(id), [])
         return alike[0] if len(alike) == 1 else id
+
+    def same_for(self, value: object) -> str:
+        """What all spellings of an id share, even once its record is forgotten."""
+        id = id_text(value)
+        return id if len(self._by_key.get(key_of_id(id), ())) > 1 else key_of_id(id)
 
     def fields_of(self, value: object) -> dict[str, Any]:
         record = self.search.records.get(self.known_as(value)) if value is not None else None
@@ -125,7 +131,7 @@ class EntityResolver:
         return next(iter(ids)) if len(ids) == 1 else None
 
     def _fits(self, speech: ParsedMessage) -> list[frozenset[str]]:
-        phrases = self._of_candidates().terms.phrases(speech) if self.entity.match_on else []
+        phrases = self._listed.terms.phrases(speech) if self.entity.match_on else []
         return list({each.fits for each in phrases if each.fits})
 
     def shortlist(self, guess: str | None = None) -> list[str]:
@@ -141,7 +147,7 @@ class EntityResolver:
         place = self._remarks.history(id, self.cues).since
         if place is None:
             return self._number_typed_at(id)
-        if len(self._by_key.get(_key(id), ())) > 1:
+        if len(self._by_key.get(key_of_id(id), ())) > 1:
             # 12-3 and 1-23 are two records, so here the punctuation counts.
             written = {word.strip(".,;:!?()") for word in self._remarks[place].said.text.split()}
             return place if id in written else None
@@ -169,7 +175,7 @@ class EntityResolver:
 
     def _number_typed_at(self, id: str) -> int | None:
         """People leave the W out of #W2378156. That is safe if no other record has its number."""
-        number = _key(id).lstrip(ascii_lowercase)
+        number = key_of_id(id).lstrip(ascii_lowercase)
         shortest = _LONG_NUMBER if self.is_identity else _SHORT_NUMBER
         if id not in self.search.records or len(number) < shortest or not number.isdecimal():
             return None
@@ -204,6 +210,13 @@ class EntityResolver:
             names_another_id(remark, id, self.cues) for remark in self._remarks[start:]
         )
 
+    def places_behind(self, id: str) -> list[int]:
+        """The places of the user's messages on which a resolved record rests."""
+        record = self.search.records.get(id, Record())
+        histories = (self._remarks.history(each) for each in record.resolved_from)
+        places = [self.typed_at(id), self._last_named(id), *(each.since for each in histories)]
+        return [each for each in places if each is not None]
+
     def _last_named(self, id: str, *, typed: bool = True) -> int:
         """The place of the user's latest message to speak of a record, or to lead to it alone."""
         places = [self._remarks.history(id, self.cues).last if typed else -1]
@@ -232,9 +245,11 @@ class EntityResolver:
     def _settled(self, id: str, record: Record | None) -> Iterator[tuple[int, str]]:
         """Each event that resolved the record, with the count of messages before it."""
         is_current = self.search.identity in (None, id)
-        if _key(id) in self._in_context or (is_current and _key(id) in self._context_codes):
+        if key_of_id(id) in self._in_context or (
+            is_current and key_of_id(id) in self._context_codes
+        ):
             yield 0, IN_CONTEXT
-        if self._state.found and not self.is_identity and _key(id) in self._provided():
+        if self._state.found and not self.is_identity and key_of_id(id) in self._provided():
             yield 0, _PROVIDED
         if not record or not is_current:
             return
@@ -293,6 +308,8 @@ class EntityResolver:
     def _is_ruled_out(self, id: str, since: int) -> bool:
         if not self.entity.match_on or id not in self.search.records or since == len(self._remarks):
             return False
+        if not any(each.may_rule_out for each in self._remarks[since:]):
+            return False
         if self._is_withdrawn(id, since):
             return True
         if id in (descriptions := self.descriptions).terms.values:
@@ -312,8 +329,12 @@ class EntityResolver:
     @property
     def of_all(self) -> Descriptions:
         """Of every record seen, in a complete list or not. They rule out, and resolve nothing."""
+        return self._up_to_date(self._all)
+
+    @property
+    def _all(self) -> Descriptions:
         self._of_all = self._of_all or self._describe(self.search.records, takes_sets=False)
-        return self._up_to_date(self._of_all)
+        return self._of_all
 
     def _up_to_date(self, descriptions: Descriptions) -> Descriptions:
         for remark in self._remarks[descriptions.places_read :]:
@@ -340,10 +361,16 @@ class EntityResolver:
 
     @property
     def descriptions(self) -> Descriptions:
-        return self._up_to_date(self._of_candidates())
+        return self._up_to_date(self._listed)
 
-    def _of_candidates(self) -> Descriptions:
-        """Its terms are current, and it may not have read the latest messages."""
+    @property
+    def terms(self) -> Terms:
+        """The words for the candidates, also those on the first page of a list."""
+        is_partial = self.candidates and not self.counts(self.candidates)
+        return (self._all if is_partial else self._listed).terms
+
+    @property
+    def _listed(self) -> Descriptions:
         keys = [key for key, lookup in self.search.lookups.items() if self.counts(lookup)]
         if self._descriptions is None or self._descriptions[0] != keys:
             ids = (id for key in keys for id in self.search.lookups[key].ids)
@@ -370,29 +397,29 @@ class EntityResolver:
                 ids += [each for inner, each in value.items() if name_words(inner) in names]
             elif name in self.id_names:
                 ids += leaves(value)
-        return {_key(id_text(id)): id_text(id) for id in ids}
+        return {key_of_id(id_text(id)): id_text(id) for id in ids}
 
 
 def _context_codes(context: Mapping[str, Any], others: Collection[str]) -> set[str]:
     """Under a name that says nothing, 7 may be anything, while C-7 is plainly an id."""
     return {
-        _key(value)
+        key_of_id(value)
         for key, value in context.items()
         if _is_code(value) and not any(word in others for word in name_words(key).split())
     }
 
 
 def _is_code(value: object) -> bool:
-    key = _key(value) if isinstance(value, str) and " " not in value else ""
+    key = key_of_id(value) if isinstance(value, str) and " " not in value else ""
     return any(map(str.isdigit, key)) and any(map(str.isalpha, key)) and "@" not in key
 
 
-def _key(id: str) -> str:
-    return id if len(id) > _LONGEST_TYPED_ID else _run_together(id)
+def key_of_id(id: str) -> str:
+    return id if len(id) > _LONGEST_TYPED_ID else _short_key(id)
 
 
-@lru_cache(maxsize=1024)
-def _run_together(id: str) -> str:
+@lru_cache(maxsize=4096)
+def _short_key(id: str) -> str:
     return "".join(keys_of(id)) or id
 
 

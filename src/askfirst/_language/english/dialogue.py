@@ -56,7 +56,7 @@ CONDITIONS = listed(
     "if, unless, once, until, provided, as long as, later, first, before, after, when, myself"
 )
 NOT_CONDITIONS = listed(
-    "once more, once again, the first, the later, first class, if so, if that's the, if that is the"
+    "once more, once again, the first, the later, if so, if that's the, if that is the"
 )
 DEPENDS = listed("if, unless, once I, once I've, once we, once it, myself")
 NOT_DEPENDING = listed("if you, if possible, if so, if that's, if that is, if I can, even if")

@@ -111,8 +111,8 @@ FOLLOW_UP = Wording(
 """After a full answer, this offers to improve on it."""
 BUSINESS = Wording(
     {
-        "proceed book booking booked reserve reservation cancel cancellation pay payment refund "
-        "card account option options id confirm flight flights ticket delete overwrite": "",
+        "proceed book booking booked reserve cancel cancellation pay payment refund "
+        "card account option options id confirm ticket delete overwrite": "",
         "which how what where who when": (
             r"(?:which|how|what|where|who|when)\b.{0,80}\b(?:should|shall|in mind|like me to)\b"
             r"|which\b.{0,80}\b(?:would you (?:like|prefer)|do you (?:want|prefer|need))\b"
@@ -139,7 +139,7 @@ TRANSACTION = Wording(
 """The turn reports on work in hand, so that its length is no sign of a finished answer."""
 IDENTIFYING = Wording(
     {
-        "proceed reservation booking postcode": "",
+        "proceed booking postcode": "",
         "id number email code order": (
             r"(?:your|the|which) (?:\w{1,20} )?(?:id|number|email|order)\b"
         ),

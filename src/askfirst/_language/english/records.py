@@ -3,8 +3,8 @@
 from askfirst._language.english import listed
 
 COMPLAINTS = listed(
-    """need, needing, like, happy, satisfied, pleased, work, working, fit, make, attend, travel,
-    fly, afford, receive, received, get, got, hear, heard, see, seen, find, log, access, open,
+    """need, needing, like, happy, satisfied, pleased, work, working, fit, make, attend,
+    afford, receive, received, get, got, hear, heard, see, seen, find, log, access, open,
     remember, recall, have, know, arrive, arrived, wear, track, expect, expecting"""
 )
 """Negating these does not rule a record out: "I don't need the lamp" points at the lamp."""
@@ -121,7 +121,7 @@ HARMLESS_MODIFIERS = listed("upcoming, current, existing, booked, own")
 RESTRICTS = listed(
     """in, from, to, on, for, that, which, with, where, whose, over, under, before, after, since,
     of, between, at, by, placed, made, bought, booked, ordered, i, we, last, this, next, containing,
-    costing, if, still, not, leaving, departing, going, older, newer, above, below, without, during,
+    costing, if, still, not, older, newer, above, below, without, during,
     today, tomorrow, yesterday"""
 )
 """After a set's noun these narrow it, as in "all my orders from May"."""
@@ -166,7 +166,7 @@ EMAIL = listed("email, mail")
 PHONE = listed("phone, mobile, telephone, cell, tel")
 BIRTH = listed("birth, dob, birthday, birthdate, born")
 WORDED = listed("name, surname, username, city, town, street, company, address, handle, login")
-AMOUNT_UNITS = listed("dollars, euros, pounds, usd, eur, gbp, points, miles, units, shares")
+AMOUNT_UNITS = listed("dollars, euros, pounds, usd, eur, gbp, points, units, shares")
 CODES = listed("zip, postcode, postal, pin, sku, serial")
 YOURS, NOT_CURRENT = listed("your, account"), listed("new, other, another, send, sent, receipt")
 WHICH = listed("which")

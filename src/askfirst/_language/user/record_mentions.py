@@ -59,6 +59,8 @@ class UserMessage:
     """By entity, the ids that the agent had just named."""
     prompt: Prompt | None = None
     opens_request: bool = False
+    is_too_long: bool = False
+    """It was past the limit, so its text is left out."""
     language: str = ""
     """The tag of the language that the gate spoke at the time."""
 
@@ -166,6 +168,10 @@ class RecordMentions:
 
     def _is_interrupted(self, part: range) -> bool:
         return self.tokens[part.start].key in words.INTERRUPTS
+
+    @property
+    def may_rule_out(self) -> bool:
+        return bool(self.set_aside) or self.corrects is not None
 
     @cached_property
     def is_unwanted(self) -> bool:
