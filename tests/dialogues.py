@@ -52,10 +52,10 @@ DIALOGUES = {
         "unconfirmed_write",
     ),
     "a found item is taken up": Dialogue(
-        "Send a notice to a place of Sam Patel's.",
-        [_SAMS, "There is 9 Mill Lane. Shall I send it there?", ("notify", "9 Mill Lane")],
+        "Send a notice to some Sam Patel.",
+        [_SAMS, "There is sp@example.org. Shall I send it there?", ("notify", "sp@example.org")],
         ["Sounds good."],
-        ["notify 9 Mill Lane"],
+        ["notify sp@example.org"],
     ),
     "a pick by place": Dialogue(
         "Refund Sam Patel.",
