@@ -89,7 +89,7 @@ def test_a_dead_end_hands_over_with_the_reason_and_no_private_field(loop, play):
     assert chat.handoff.startswith("The customer cannot be identified")
     assert "which customer, of 2 (C1, C2)" in chat.handoff
     assert not any(part in chat.handoff for part in ("@", "555", "Hand over"))
-    assert loop.ran == [BY_NAME]
+    assert loop.ran == [BY_NAME, ("transfer", {})]
 
 
 def test_a_handoff_tool_gives_the_summary_too(play):

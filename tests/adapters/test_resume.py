@@ -75,7 +75,7 @@ def test_a_finished_write_is_not_run_again_however_often_it_is_issued(loop, serv
     assert resume(loop, inbox, entry).text == "Done."
     assert loop.ran == [VOUCHER, RESTOCK]
     assert "Refunded by voucher." in json.dumps(server.requests[2])
-    assert "had already run" in json.dumps(server.requests[-1]["messages"][-1])
+    assert "has already run" in json.dumps(server.requests[-1]["messages"][-1])
 
 
 def test_a_write_that_was_running_is_handed_over_as_unknown(loop, server, inbox, entry):

@@ -1,6 +1,5 @@
 """The worst findings with their conversations, in memory of a fixed size."""
 
-import json
 from bisect import insort
 from collections import Counter
 from collections.abc import Iterator
@@ -159,7 +158,7 @@ def _located(finding: Finding, steps: list[KeptStep], start: int) -> tuple[int, 
     """The step that it stands at, and that of its call."""
     if not (call := finding.call):
         return start, None
-    args = _as_json(call)
+    args = _as_text(call.args)
     later = (n for n in range(start, len(steps)) if steps[n].text == args)
     ran = next((n for n in later if steps[n].tool.endswith(call.name)), None)
     return ran if ran is not None and steps[ran].place == finding.place else start, ran
@@ -202,13 +201,16 @@ def _steps(entries: list[LogEntry]) -> list[KeptStep]:
             final = turn.last and entry is turn.entries[-1][1]
             steps.append(replace(step, kind="agent", final=final))
         elif entry.role == "tool" and id(entry) not in answered:
-            steps.append(replace(step, kind="result", text=as_text(entry.result)))
+            steps.append(replace(step, kind="result", text=_as_text(entry.result)))
         for call in entry.calls:
-            steps.append(called := replace(step, kind="call", text=_as_json(call), tool=call.name))
+            steps.append(called := replace(step, kind="call", text=_as_text(call.args), tool=call.name))
             if result := results.get(id(call)):
-                called.result, called.failed = as_text(result.result), result.error
+                called.result, called.failed = _as_text(result.result), result.error
     return steps
 
 
-def _as_json(call: Call) -> str:
-    return json.dumps(plain_data(dict(call.args)), ensure_ascii=False)
+def _as_text(value: object) -> str:
+    try:
+        return as_text(value)
+    except ValueError:
+        return "(nested too deeply to show)"
