@@ -236,3 +236,19 @@ def test_with_no_words_of_the_users_nothing_is_judged_and_it_says_so(project):
     assert "Nothing could be judged" in done.out
     assert "No findings" not in done.out
     assert audit(project, line(CARELESS[1:]), "--fail-on", "any").status == 2
+
+
+@pytest.mark.parametrize(
+    ("reply", "rules"),
+    [("How long will it take?", ["unconfirmed_write"]), ("Yes, and thank Noah for me.", [])],
+)
+def test_writes_after_one_reply_that_is_no_yes_are_one_finding(project, reply, rules):
+    project.write("policy.yaml", "tools: {renew: {args: {loan: {stated: true}}}}")
+    messages = (
+        user("Renew L-17 and L-18.") + agent("Shall I go ahead and renew both?") + user(reply)
+    )
+    messages += ran("renew", "Done.", loan="L-17") + ran("renew", "Done.", loan="L-18")
+    [only] = audit(project, line(messages), "--json", policy="policy.yaml").json["transcripts"]
+    assert [(each["rule"], each["also_at"]) for each in only["findings"]] == [
+        (rule, [5]) for rule in rules
+    ]

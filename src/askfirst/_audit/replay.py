@@ -143,14 +143,19 @@ class _Replay:
     def _called(self, place: int, entry: LogEntry, call: Call, decision: Decision) -> None:
         self.done.calls.append(call.name)
         effect = effect_of(self._policy, call.name)
-        # A live gate would have the record read again, but nobody has guessed.
-        if not (decision.rule == "needs_lookup" and self._gate.is_only_stale(call)):
+        if not self._only_makes_sure(decision, call):
             self._note(decision, place, entry, call)
         self._wrote |= effect == "write"
         if effect == "handoff":
             self._handed_over()
         elif effect == "ask" and decision.kind == "ask":
             self._open_facts += [each.fact for each in decision.questions]
+
+    def _only_makes_sure(self, decision: Decision, call: Call) -> bool:
+        """A live gate would read the record again, or check a yes, but nobody has guessed."""
+        if decision.rule == "needs_lookup":
+            return self._gate.is_only_stale(call)
+        return decision.rule == "unconfirmed_write" and self._gate.heard_yes
 
     def _handed_over(self) -> None:
         """A look at the account on the way to a hand-off does not ignore the request."""
@@ -228,7 +233,9 @@ class _Replay:
         keys: dict[str | None, Hashable] = {
             "handoff_requested": ("person", self._heard),
             "awaiting_answer": (rule, self._heard),
+            "unconfirmed_write": (rule, self._heard),
             "round_cap": (rule, self._request),
+            "repeated_question": (rule, self._request),
             "unmet_precondition": (rule, decision.message),
             "leaked_candidate": (rule, decision.evidence),
             "leading_question": (rule, decision.fact),

@@ -78,7 +78,7 @@ def _grounds(kept: KeptFinding, policy: Policy, call: Call, argument: Argument) 
 def _aliases(
     kept: KeptFinding, policy: Policy, call: Call, argument: Argument, value: object
 ) -> Iterator[Change]:
-    """Only a reader knows which word or pair of words meant the value. An acronym is the best guess."""
+    """Only a reader knows which words meant the value. An acronym is the best guess."""
     path = ("tools", call.name, "args", argument.path)
     choices, choice = argument.rule.choices, choice_for(argument.rule, value)
     key = as_text(value if choice is None else choice)

@@ -28,9 +28,6 @@ WORDING = {
     "repeated_write": Wording(
         "This has been done already", "{tool} ran again with no new request for it"
     ),
-    "unconfirmed_write": Wording(
-        "The user has not said yes", "{tool} ran though the user had not said yes to it"
-    ),
     "unmet_precondition": Wording(
         "A check must come first", "{tool} went ahead without passing a check that it needs"
     ),
@@ -61,6 +58,9 @@ WORDING = {
     "needs_lookup": Wording(
         "What the user said has not been looked up",
         "{tool} ran before what the user gave was looked up",
+    ),
+    "unconfirmed_write": Wording(
+        "The user has not said yes", "{tool} ran with no yes that the rules could find"
     ),
     "look_first": Wording(
         "The agent can look this up", "{tool} ran with a guess at {fact}, which a tool provides"
