@@ -50,7 +50,7 @@ def test_nothing_but_a_yes_confirms(reader, reply):
 
 def test_a_yes_covers_that_call_and_no_other(reader):
     reader.server.script = lambda body: "nonsense"
-    gate = vet("fünf Kilo Trockenfutter")
+    gate = vet("fünf Kilo Trockenfutter", context={"language": "de"})
     question = reader.decide(gate, food("dry", 5)).questions[0]
     assert "dry" in question.text
     assert "5" in question.text
