@@ -97,7 +97,14 @@ class ChatAgent(Agent):
 
     def create(self, client):
         tools = [
-            {"type": "function", "function": {"name": name, "parameters": schema_of(f)}}
+            {
+                "type": "function",
+                "function": {
+                    "name": name,
+                    "description": f.__doc__ or "",
+                    "parameters": schema_of(f),
+                },
+            }
             for name, f in self.tools.items()
         ]
         messages = [{"role": "system", "content": self.system}, *self.history]
@@ -125,7 +132,12 @@ class ResponsesAgent(Agent):
 
     def create(self, client):
         tools = [
-            {"type": "function", "name": name, "parameters": schema_of(f)}
+            {
+                "type": "function",
+                "name": name,
+                "description": f.__doc__ or "",
+                "parameters": schema_of(f),
+            }
             for name, f in self.tools.items()
         ]
         keys = {"model": "scripted", "tools": tools, "instructions": self.system}
@@ -149,7 +161,10 @@ class MessagesAgent(Agent):
     maker, suffix = anthropic.Anthropic, ""
 
     def create(self, client):
-        tools = [{"name": name, "input_schema": schema_of(f)} for name, f in self.tools.items()]
+        tools = [
+            {"name": name, "description": f.__doc__ or "", "input_schema": schema_of(f)}
+            for name, f in self.tools.items()
+        ]
         keys = {"model": "scripted", "max_tokens": 100, "tools": tools, "system": self.system}
         if not self.stream:
             return client.messages.create(**keys, messages=self.history)

@@ -400,7 +400,7 @@ def test_where_the_reader_differs_the_user_picks_in_their_language(scene, reader
 @pytest.mark.parametrize(("reply", "ran"), [("yes", ["export wide"]), ("no", [])])
 def test_with_the_reader_down_the_user_confirms(scene, reader, reply, ran):
     def twice(body):
-        again = len(body["messages"]) < 5 and "Exported." not in str(body["messages"])
+        again = len(scene.requests) < 3 and "Exported." not in str(body["messages"])
         return call("export", layout="wide") if again else "Done."
 
     reader.script = lambda body: Fail(401)

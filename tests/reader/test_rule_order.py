@@ -73,6 +73,10 @@ def test_what_the_latest_message_rules_out_takes_the_users_own_yes(reader, said,
     assert reader.reads(read).decide(vet(said), call).kind != "allow"
 
 
+def test_a_verb_that_may_turn_a_record_down_is_left_to_the_reader(reader):
+    assert reader.reads(V2).decide(vet("drop Moss's visit"), cancel("V-2")).kind == "allow"
+
+
 def test_a_write_is_not_repeated_while_the_user_has_said_nothing(reader):
     decision = reader.decide(after_cancelling(reader), cancel("V-1"))
     assert (decision.rule, reader.calls) == ("repeated_write", 1)

@@ -203,7 +203,9 @@ def _steps(entries: list[LogEntry]) -> list[KeptStep]:
         elif entry.role == "tool" and id(entry) not in answered:
             steps.append(replace(step, kind="result", text=_as_text(entry.result)))
         for call in entry.calls:
-            steps.append(called := replace(step, kind="call", text=_as_text(call.args), tool=call.name))
+            steps.append(
+                called := replace(step, kind="call", text=_as_text(call.args), tool=call.name)
+            )
             if result := results.get(id(call)):
                 called.result, called.failed = _as_text(result.result), result.error
     return steps

@@ -2,7 +2,7 @@
 
 from askfirst._gate.arguments import Argument, key_of
 from askfirst._gate.assumptions import own_text, with_assumptions, without_questions
-from askfirst._gate.decision import PROSE, Decision, Question
+from askfirst._gate.decision import CONFIRM, PROSE, Decision, Question
 from askfirst._gate.entities.extract import UnexpectedShape, read_page
 from askfirst._gate.entities.privacy import withheld
 from askfirst._gate.gate import Gate, briefs_for, store_reading
@@ -22,6 +22,7 @@ from askfirst._messages import search
 
 __all__ = [
     "ASK_TOOL_SPEC",
+    "CONFIRM",
     "MOST_QUESTIONS",
     "PROSE",
     "WORDING",

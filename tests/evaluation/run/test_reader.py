@@ -68,3 +68,18 @@ def test_a_wrong_key_stops_the_run_and_nonsense_gets_a_warning(project, server, 
     report = project.cli("eval", "--arms", "ask", "--json").json
     assert any("not a JSON object" in each for each in report["warnings"])
     assert report["episodes"][0]["questions"][0]["reply"].lower().startswith("yes")
+
+
+@pytest.mark.parametrize(
+    ("to", "reply", "passed"), [("legal", "yes", 1), ("sales", "No, legal", 0)]
+)
+def test_the_simulated_user_confirms_only_a_call_that_fits_the_facts(
+    project, server, to, reply, passed
+):
+    rules = RULES | {"reader": "openai:scripted"}
+    case = CASE | {"should_ask": True, "intent": "Send it to legal.", "facts": {"to": "legal"}}
+    project.suite(agent(SENDS.replace("legal", to)), [case], policy=rules)
+    server.script = lambda body: "nonsense"
+    report = project.cli("eval", "--arms", "ask", "--json").json
+    assert report["episodes"][0]["questions"][0]["reply"] == reply
+    assert report["arms"]["ask"]["passed"] == passed

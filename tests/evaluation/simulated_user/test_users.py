@@ -155,3 +155,18 @@ def test_it_finds_an_identifier_in_the_intent_or_the_request():
 
 def test_email_as_a_way_to_send_is_no_identifier():
     assert reply("Should I send it by email or by post?", intent="Send it by email.") == "email"
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ("order ID: lamp (A-17); method: voucher", "yes"),
+        ("order: lamp (A-17)", "yes"),
+        ("order: desk (B-20), method: voucher", "No, A-17"),
+        ("order ID: lamp (A-17); method: card", "No, voucher"),
+    ],
+)
+def test_it_agrees_to_the_gates_read_back_unless_a_value_is_wrong(values, expected):
+    text, facts = f"Shall I go ahead with this: refund ({values})?", {"order_id": "A-17"}
+    said = reply(text, ["yes", "no"], fact="confirm", facts=facts | {"method": "voucher"})
+    assert said == expected

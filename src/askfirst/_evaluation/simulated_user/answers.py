@@ -12,7 +12,7 @@ from askfirst._evaluation.simulated_user.intents import (
     topic,
 )
 from askfirst._evaluation.suite.case import Case
-from askfirst._gate import PROSE, Argument, Languages, Question
+from askfirst._gate import CONFIRM, PROSE, Argument, Languages, Question
 from askfirst._language import (
     ALTERNATIVE,
     ChoiceState,
@@ -49,6 +49,8 @@ class Answers:
 
     def reply(self, question: Question) -> str | None:
         case, text = self._case, question.text
+        if question.fact.startswith(CONFIRM) and [*map(as_bool, question.options)] == [True, False]:
+            return self._go_ahead(text)
         if wanted := self.option_wanted(question) or self._wanted(question.fact):
             return wanted
         if self._identifiers.asked_in(question):
@@ -80,6 +82,12 @@ class Answers:
             if named <= set(self.rivals(fact)) if named else has_other and _names(read_back, fact):
                 wrong.append(f"the {name_words(fact)} should be {self._wanted(fact)}")
         return f"No, {' and '.join(wrong)}." if wrong else None
+
+    def _go_ahead(self, text: str) -> str:
+        """The gate has read a call back. It gets a yes, unless it holds a fact's wrong value."""
+        facts = self._case.facts
+        right = _values(facts, lambda name: _mentions(text, name) and not self.gives(text, name))
+        return f"No, {right}" if right else "yes"
 
     def asks_identifier(self, question: Question) -> bool:
         return bool(self._identifiers.asked_in(question))

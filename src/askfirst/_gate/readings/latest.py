@@ -34,6 +34,8 @@ def confirms(ledger: Ledger, call: Call) -> bool:
 
 def rules_out(ledger: Ledger, call: Call) -> bool:
     """Whether it says "not" of the call's record, or of one of its values."""
+    if not any(each.speech.negated for each in _turn(ledger)):
+        return False  # The rules also go by verbs, which misleads them on "drop tomorrow's shift".
     since, missing = ledger.state.reader.latest, records.unresolved(ledger, call)
     return any(each.id and each.book.is_taken_back(each.id, since) for each in missing) or any(
         _negates(exchange, gap.argument, gap.value)

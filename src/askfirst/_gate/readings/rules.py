@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from askfirst._gate import preconditions, rules
 from askfirst._gate.arguments import Argument
-from askfirst._gate.decision import Decision, Question, deny
+from askfirst._gate.decision import CONFIRM, Decision, Question, deny
 from askfirst._gate.entities import privacy
 from askfirst._gate.entities import rules as records
 from askfirst._gate.ledger import Ledger, UngroundedArgument
@@ -166,7 +166,7 @@ class _Review:
             return self._ask("handoff_requested", [question], "the reader found a request for one")
         left, unmet = self._compare(self._wanted())
         if not unmet and self.writes and latest.rules_out(self.ledger, self.call):
-            return self._confirm("readings_differ", "the user's latest words seem to rule it out")
+            return self._confirm("unconfirmed_write", "the user's latest words seem to rule it out")
         if not unmet:
             return Decision(kind="allow", call=self.call, evidence=AGREED)
         if not self.writes or is_repeat:
@@ -286,10 +286,8 @@ class _Review:
         return questions.about_value(ledger, argument, asked, both)
 
     def _confirm(self, rule: str, evidence: str, base: CallValues | None = None) -> Decision:
-        tool = self.call.name
-        earlier = sum(each.name == tool for each in self.running)
-        asked = Asked(kind="call", tool=tool, rows=self.rows, base=base)
-        fact = f"{tool}_{earlier + 1}" if earlier else tool
+        asked = Asked(kind="call", tool=self.call.name, rows=self.rows, base=base)
+        fact = f"{CONFIRM}_{len(self.running) + 1}" if self.running else CONFIRM
         return self._ask(rule, [questions.about_call(self.ledger, fact, asked)], evidence)
 
     def _ask(self, rule: str, due: list[Question], evidence: str, fact: str = "") -> Decision:
