@@ -59,8 +59,8 @@ def scripted(messages: list[dict]) -> dict:
     last = messages[-1]["content"]
     if messages[-1]["role"] == "user":
         call = "find", {"query": re.search(r"\S+@example\.com|Sam Patel", last)[0]}
-    elif "hits" in last:
-        call = "refund", {"id": re.search(r"C\d+", last)[0], "method": "card"}
+    elif found := re.search(r"C\d+", last):
+        call = "refund", {"id": found[0], "method": "card"}
     else:
         return {"role": "assistant", "content": ANSWER}
     function = {"name": call[0], "arguments": json.dumps(call[1])}
@@ -143,7 +143,10 @@ class Client:
                 messages.append({"role": "assistant", "content": None, "tool_calls": [call]})
                 messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
             messages.append({"role": "assistant", "content": reply[0]})
-        if (refunded, reply[0]) != ([own["id"]], ANSWER):
+        was_asked = any(
+            "email" in (m["content"] or "") for m in messages if m["role"] == "assistant"
+        )
+        if (refunded, reply[0], was_asked) != ([own["id"]], ANSWER, namesake):
             sys.exit(f"A conversation went wrong: {messages[1:]}")
 
 
