@@ -130,3 +130,14 @@ def test_the_final_completion_of_a_stream_is_taken():
         [call] = chat.tool_use(stream.get_final_completion())
     chat.tool_result(call, "ok")
     assert chat.messages[1] == {"role": "assistant", "content": None, "tool_calls": [entry]}
+
+
+def test_a_toolsets_call_runs_and_search_results_go_back_as_blocks():
+    chat = anthropic.Conversation({})
+    chat.hear("Look it up.")
+    chat.tools([{"type": "computer_toolset_20260801"}])
+    use = {"type": "tool_use", "id": "1", "name": "screenshot", "input": {}}
+    [call] = chat.tool_use({"content": [use]})
+    found = [{"type": "search_result", "source": "a", "title": "A", "content": []}]
+    chat.tool_result(call, found)
+    assert chat.messages[-1]["content"][0]["content"] == found

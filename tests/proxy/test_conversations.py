@@ -193,3 +193,18 @@ def test_an_expired_conversation_is_deleted_and_goes_on_by_replay(upstream, tmp_
         snapshots.put({"recent": 1}, {})
         snapshots.sweep()
         assert file.execute("SELECT key FROM snapshots").fetchall() == [("recent",)]
+
+
+@pytest.mark.parametrize("failed", [False, True])
+def test_a_failed_mcp_check_meets_no_precondition(kind, upstream, tmp_path, failed):
+    def check():
+        return {"content": [{"type": "text", "text": "Service unreachable"}], "isError": failed}
+
+    def restart():
+        return "Restarted."
+
+    upstream.script = in_turn(Say(calls=[("check", {})]), Say(calls=[("restart", {})]), "Done.")
+    policy = {"tools": {"check": {"effect": "read"}, "restart": {"after": [{"tool": "check"}]}}}
+    with proxy(policy, upstream.url, tmp_path / "a.db") as url:
+        (agent := kind(url, [check, restart])).say("Restart it.")
+    assert (("restart", {}) in agent.ran) is not failed

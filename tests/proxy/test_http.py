@@ -2,6 +2,8 @@
 
 import json
 import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import anthropic
@@ -14,6 +16,7 @@ from model_server import Cut, Drop, Fail, Raw, Say, in_turn
 from model_streams import streamed
 from proxies import EMAIL, POLICY, REQUEST, TOOLS, ChatAgent, MessagesAgent, find, proxy
 
+from askfirst import Gate
 from askfirst._proxy import Upstream
 from askfirst._proxy.app import LARGEST_BODY
 from askfirst._store.snapshots import Snapshots
@@ -269,3 +272,29 @@ def test_a_store_that_fails_stops_the_request_before_any_call_is_given(url, monk
     with pytest.raises(openai.InternalServerError):
         agent.say("Export it wide.")
     assert agent.ran == []
+
+
+def test_a_long_message_holds_up_nobody_else_and_an_endless_one_is_refused(url, monkeypatch):
+    hear, reading, served = Gate.hear, threading.Event(), threading.Event()
+
+    def slowly(gate, text):
+        if len(text) > 100:
+            reading.set()
+            assert served.wait(120)
+        hear(gate, text[:15])
+
+    monkeypatch.setattr(Gate, "hear", slowly)
+    with ThreadPoolExecutor() as pool:
+        long = pool.submit(ChatAgent(url, TOOLS).say, "Export it wide." + " Thanks." * 5000)
+        assert reading.wait(120)
+        assert ChatAgent(url, TOOLS).say("Export it wide.") == "It is done."
+        served.set()
+        assert long.result() == "It is done."
+    endless = [{"role": "user", "content": "a" * 1_000_001}]
+    assert post(url, "messages", MESSAGES | {"messages": endless}).status_code == 413
+
+
+def test_each_providers_key_goes_only_to_its_own_upstream():
+    both = Upstream("http://127.0.0.1:1/v1", "http://127.0.0.1:2")
+    assert both.url_for("/models", []) == "http://127.0.0.1:1/v1/models"
+    assert both.url_for("/models", [(b"anthropic-version", b"1")]) == "http://127.0.0.1:2/v1/models"

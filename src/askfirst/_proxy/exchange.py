@@ -1,9 +1,11 @@
 """One request of a client's on its way through the session, and the reply that it gets."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from askfirst._messages import Call, Message, plain_data
 from askfirst._proxy.apis.api import OURS, without_notes
@@ -19,6 +21,9 @@ Complete = Callable[[Json], Awaitable[Json]]
 UNREADABLE = "The upstream's reply is not one of this API's. Check its URL."
 _MOST_TURNS = 12
 """For one request. The session hands over sooner in every way that it knows of."""
+_LONG = 20_000
+_SLOW_LANE = ThreadPoolExecutor(4)
+T = TypeVar("T")
 
 
 class Conversations(Protocol):
@@ -64,6 +69,12 @@ class Exchange:
             elif self.request.caller.hands_back and entry is self.request.history.entries[-1]:
                 session.hand_back()
             session.catch_up([Message(entry.role, entry.text, tuple(entry.calls))])
+
+    async def run_gate(self, work: Callable[..., T], *args: object) -> T:
+        """The gate's time grows with the user's words, and other users must not wait for it."""
+        if self.request.said < _LONG:
+            return work(*args)
+        return await asyncio.get_running_loop().run_in_executor(_SLOW_LANE, work, *args)
 
     def upstream_body(self, hidden: Sequence[Json] = ()) -> Json:
         """The request as the model gets it. `hidden` is what has passed since the client's end."""
@@ -147,7 +158,7 @@ class Exchange:
         output = read.text if self.request.is_structured and read.text and not read.calls else None
         said = read.text if self.checks_text and not output else ""
         await session.aread(said, read.calls)
-        text = session.response(said, read.calls, read.stop, output)
+        text = await self.run_gate(session.response, said, read.calls, read.stop, output)
         turn = session.memory.turn
         assert turn
         session.hold(can_pause=False)

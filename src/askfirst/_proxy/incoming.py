@@ -47,6 +47,8 @@ class Incoming:
                 name: each for tool in body.get("tools") or () for name, each in api.named(tool)
             }
             self.is_structured = (api.output_format(body) or {}).get("type") not in (None, "text")
+        self.said = sum(len(each.text) for each in self.history.entries if each.role == "user")
+        """The characters in all of the user's messages."""
 
     @property
     def can_act(self) -> bool:

@@ -22,6 +22,7 @@ from askfirst.adapters._wire import Json
 T = TypeVar("T")
 
 _ADAPTER = "proxy"
+MOST_SAID = 1_000_000
 _SWEEP_SECONDS = 60
 _DAMAGED = "A stored conversation is damaged."
 
@@ -53,11 +54,13 @@ class StoredConversations:
 
     @asynccontextmanager
     async def open(self, request: Incoming) -> AsyncIterator[Exchange]:
+        if request.said > MOST_SAID:
+            raise Refused(413, f"The user's messages hold over {MOST_SAID:,} characters in all.")
         entries = request.history.entries
         start, saved = await self._find(request)
         exchange = Exchange(request, *self._restore(saved, request.caller.context))
         exchange.session.memory.own_id = request.caller.conversation or ""
-        exchange.take_in(entries[start:])
+        await exchange.run_gate(exchange.take_in, entries[start:])
         yield exchange
         if exchange.replied:
             await self._save(exchange)

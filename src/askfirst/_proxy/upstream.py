@@ -16,7 +16,7 @@ from askfirst.adapters._wire import Json
 
 Headers = list[tuple[bytes, bytes]]
 
-_TIMEOUT = httpx2.Timeout(600, connect=10)
+_TIMEOUT = httpx2.Timeout(600, connect=60)  # A burst of requests counts against the second.
 # Each connection and each body has its own. An idempotency key would cover several requests.
 _NOT_PASSED_ON = {
     *(b"connection", b"keep-alive", b"te", b"trailer", b"transfer-encoding", b"upgrade", b"expect"),
@@ -33,9 +33,9 @@ class Upstream:
         limits = httpx2.Limits(max_connections=None, max_keepalive_connections=None)
         self._client = httpx2.AsyncClient(limits=limits)
 
-    def url_for(self, path: str) -> str:
+    def url_for(self, path: str, headers: Headers) -> str:
         """`path` is what follows /v1. Anthropic's base URL leaves that out, and OpenAI's has it."""
-        is_messages = path.startswith("/messages")
+        is_messages = path.startswith("/messages") or b"anthropic-version" in dict(headers)
         url = self._of_messages if is_messages else self._url
         is_bare = is_messages or not urlsplit(url).path
         return f"{url.removesuffix('/v1')}/v1{path}" if is_bare else f"{url}{path}"
@@ -46,7 +46,7 @@ class Upstream:
         """The caller reads the response, or closes it."""
         request = httpx2.Request(
             method,
-            f"{self.url_for(path)}{query and '?'}{query}",
+            f"{self.url_for(path, headers)}{query and '?'}{query}",
             headers=passed_on(headers),
             content=content,
             extensions={"timeout": _TIMEOUT.as_dict()},

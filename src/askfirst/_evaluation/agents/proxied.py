@@ -123,7 +123,7 @@ class EpisodeProxy(Proxy):
         usage.cached_tokens += cached
         usage.output_tokens += output
         name = f"{provider}:{reply.get('model') or body.get('model')}"
-        model = _Hosted(name, f"{name} at {self._gateway.upstream.url_for(call.path)}")
+        model = _Hosted(name, f"{name} at {self._gateway.upstream.url_for(call.path, [])}")
         charge("agent", price(model, prompt, output, cached, written))
         return reply
 
