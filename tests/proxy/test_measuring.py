@@ -21,6 +21,9 @@ from test_docs import examples, write_files
 import askfirst
 from askfirst._evaluation.run.arms import ASK_WHEN_UNSURE
 from askfirst._evaluation.suite.keys import SuiteFile
+from askfirst._messages import Call, Message
+from askfirst._models import Reply
+from askfirst._models.local import LocalModel
 
 COMMAND = [sys.executable, "-S", "agent.py"]
 NAMESAKE = {
@@ -397,3 +400,27 @@ def test_the_examples_of_the_guide_run(project, server):
     with service(lambda given: request.items() <= given.items() and reply) as agent:
         report = measure(agent, [case | {"expect": {"call": "book"}}], arms=["ask"])
     assert passes(report) == {"ask": [True]}
+
+
+@pytest.mark.parametrize("kind", AGENTS)
+def test_a_served_models_replies_are_stored_and_it_is_told_the_whole_history(kind, monkeypatch):
+    """The local model is scripted here."""
+    told = []
+
+    async def complete(self, messages, tools, schema=None):
+        told.append([(each.role, each.answers and each.answers.name) for each in messages])
+        layout = "tall" if messages[-1].text == "tall" else "wide"
+        calls = () if "Exported" in messages[-1].text else (Call("export", {"layout": layout}),)
+        return Reply(Message("assistant", "" if calls else "It is done.", calls), 30, 0, 5)
+
+    def run(task):
+        agent = kind(task.base_url, TOOLS, stream=True)
+        agent.suffix, agent.history = "", task.messages[:-1]
+        return agent.say(task.messages[-1]["content"])
+
+    monkeypatch.setattr(LocalModel, "load", lambda self: None)
+    monkeypatch.setattr(LocalModel, "complete", complete)
+    first, again = (measure({"python": run, "upstream": "local"}, [VAGUE]) for _ in "ab")
+    assert passes(first) == passes(again) == {"guess": [False], "ask": [True]}
+    assert told[1] == [("system", None), ("user", None), ("assistant", None), ("tool", "export")]
+    assert (len(told), again.run.usage.reused_calls, first.run.cost.total) == (5, 5, 0)
