@@ -144,8 +144,8 @@ def _draft(
         _check(path, evidence)
     print(
         f"\nThe policy is a draft: read the comment at each guess in {path}.\n"
-        "Resolved is neither authenticated nor authorised. Put whatever needs an access check "
-        "behind an `after` entry."
+        "The gate checks what the user meant, and not who they are or what they may do. If a tool "
+        "needs an access check, name that check under the tool's `after`."
     )
     if source:
         print(f"After an edit, check it with: {checking}")
