@@ -116,7 +116,8 @@ def test_deep_nesting_in_a_call_or_a_result_spoils_no_other_line(
     log = "".join(line(CARELESS + each, str(n)) for n, each in enumerate(calls))
     done = audit(project, log + line(id="b"), "--json", "--jobs", "2", policy=policy)
     assert "b" in ids_with_findings(done)
-    assert {why for _, why in skipped(done)} == {"it is nested too deeply"}
+    assert {why for _, why in skipped(done)} <= {"it is nested too deeply"}
+    assert len({*ids_with_findings(done)}) + len(skipped(done)) == 3  # None looks clean.
 
 
 def test_a_message_that_is_not_understood_is_reported_and_its_conversation_read(project):
