@@ -117,7 +117,7 @@ def test_deep_nesting_in_a_call_or_a_result_spoils_no_other_line(
     done = audit(project, log + line(id="b"), "--json", "--jobs", "2", policy=policy)
     assert "b" in ids_with_findings(done)
     assert {why for _, why in skipped(done)} <= {"it is nested too deeply"}
-    assert len({*ids_with_findings(done)}) + len(skipped(done)) == 3  # None looks clean.
+    assert done.json["summary"]["with_findings"] + len(skipped(done)) == 3  # None looks clean.
 
 
 def test_a_message_that_is_not_understood_is_reported_and_its_conversation_read(project):
