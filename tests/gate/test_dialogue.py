@@ -236,6 +236,11 @@ def test_a_correction_is_a_request_for_the_corrected_write():
     assert Talk("Pay 500.", ">Shall I pay $400?", "yes").allowed(pay(400), pay(500)) == [pay(400)]
 
 
+def test_a_states_code_is_no_alternative():
+    talk = Talk("I need a room.", ">Portland, OR on Friday at 6 pm. Shall I reserve it?", "Yes.")
+    assert talk.verdict(room("Portland")) == "allow"
+
+
 def test_a_yes_to_a_plain_answer_grounds_nothing():
     assert Talk("What do I owe?", ">You owe $12.40.", "Yes.").allowed(pay(12.4)) == []
 

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
-from itertools import pairwise
 from typing import Literal
 
-from askfirst._language.english.dialogue import UNCHANGED
+from askfirst._language.english.dialogue import THEIRS, UNCHANGED
 from askfirst._language.english.quantities import DAYS_FROM_TODAY, SHIFTS
 from askfirst._language.english.user import EMPTY
 from askfirst._language.exchange import Exchange, says_again
@@ -208,9 +207,15 @@ class _Search:
         ):
             return False
         known = {each.key for each in text.tokens} | {each.key for each in self._beside}
+        owner = text.tokens[mention.start - 1].key if mention.start else ""
+        keys = ["", *(each.key for each in later.tokens)]
         return any(
-            second.key == after[0] and first.key.isalpha() and first.key not in (*known, *EMPTY)
-            for first, second in pairwise(later.tokens)
+            noun == after[0]
+            and word.isalpha()
+            and word not in (*known, *EMPTY)
+            # "Their savings account" is another's than "your checking account".
+            and not (owner == "your" and before in THEIRS)
+            for before, word, noun in zip(keys, keys[1:], keys[2:], strict=False)
         )
 
 

@@ -14,7 +14,7 @@ LEAD_INS = listed(
 THANKS = listed(
     """please, pls, thanks, thank you, thx, ty, cheers, very much, so much, a lot, for me, for us,
     now, right now, right away, then, sir, madam, if possible, if you can, if you could, after all,
-    anyway, already"""
+    anyway, already, I appreciate it"""
 )
 
 YES = listed(
@@ -125,6 +125,7 @@ STEPS = listed("by, more, extra, another, additional, add, less, fewer, plus, mi
 """Beside a number, these make it a step from the present value."""
 PREPOSITIONS = listed("over, under, after, before, during, without, until")
 PLAIN_VERBS = listed("use, give, get, do, have, tell")
+THEIRS = listed("their, his, her")
 UNCHANGED = listed("same, full, whole, entire")
 AGAIN = listed("again, once more, one more, repeat, same, a second, twice, redo, retry")
 

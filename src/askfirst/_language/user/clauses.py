@@ -26,6 +26,7 @@ Force = Literal["asks", "fragment", "states", "inquires", "weighs"]
 _ADDS, _THE_OTHER, _WAVERS = Phrases(ADDS), Phrases(THE_OTHER), Phrases(words.WAVERS)
 _DEPENDS, _COURTESIES = Phrases(words.DEPENDS), Phrases(words.NOT_DEPENDING)
 _MOST_LINKS, _SHORT = 3, 3
+_LONGEST = 200
 _MOST = 25
 """Of a long paste, the user's own words are at the start and at the end."""
 
@@ -86,13 +87,14 @@ class Clause:
 
     def is_relative(self, detail: Detail, *, replaces_value: bool) -> bool:
         """Whether a number is a step or a whole, and not the result: "by 20", "half of 900"."""
-        keys = [each.key for each in self.text.tokens]
-        before = [key for key in keys[: detail.span.start] if key not in words.OBJECTS][-2:]
+        tokens, span = self.text.tokens, detail.span
+        near = (each.key for each in tokens[max(0, span.start - 4) : span.start])
+        before = [key for key in near if key not in words.OBJECTS][-2:]
         if before[-1:] and before[-1] in words.TO:
             return False
         if not set(before).isdisjoint(words.SHARES):
             return True
-        around = (*before, *keys[detail.span.stop : detail.span.stop + 2])
+        around = (*before, *(each.key for each in tokens[span.stop : span.stop + 2]))
         return replaces_value and any(key in words.STEPS for key in around)
 
 
@@ -111,7 +113,7 @@ def clauses_of(remark: RecordMentions, acts: Acts) -> Iterator[Clause]:
         if force != "inquires" and (tokens[0].sentence in depending or any(_WAVERS.spans(tokens))):
             force = "weighs"
         yield Clause(
-            speech.only(act.span, remark.set_aside),
+            speech.only(act.span[:_LONGEST], remark.set_aside),
             force,
             stem(act.verb) if force == "asks" else "",
             replaces=remark.replaces(act.span[-1]),

@@ -85,7 +85,8 @@ class MentionLog(list[RecordMentions]):
 def is_mentioned(remark: RecordMentions, id: str, cues: Cues) -> bool:
     """Whether `id` stands in a text as an id, whatever is said of it."""
     wanted = read_value(id)
-    return bool(_mentions(remark, wanted, wanted.key or id, cues))
+    key, mentions = wanted.key or id, remark.speech.mentions(wanted)
+    return any(not key.isdecimal() or _is_id(remark, each, key, cues) for each in mentions)
 
 
 def names_another_id(remark: RecordMentions, id: str, cues: Cues) -> bool:

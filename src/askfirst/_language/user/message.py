@@ -181,6 +181,8 @@ class ParsedMessage:
         before, after = set[int](), set[int]()
         fillers = _FILLERS.positions(tokens)
         for position in _ALTERNATIVE.positions(tokens) - _NOT_ALTERNATIVES.positions(tokens):
+            if self.written.startswith(", OR", tokens[position].start - 2):  # A state's code.
+                continue
             before.add(position - 1)
             earlier = position - 2  # "400, 500 or 600" lists three.
             while earlier >= 0 and self.text.startswith(",", tokens[earlier].end):
