@@ -27,7 +27,7 @@ BOTH = [*CARELESS[:2], call("export", layout="wide"), call("export", layout="tal
 
 
 @pytest.fixture(params=ADAPTERS)
-def scene(request, tmp_path):
+def scene(request, tmp_path, tools):
     return Scene(import_module(f"stacks.{request.param}"), tmp_path)
 
 
