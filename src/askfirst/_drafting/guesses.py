@@ -12,10 +12,11 @@ from askfirst._policy import Policy
 _HEADER = """\
 # A draft. Each comment marks a guess: read it, then keep, mend or delete the line.
 # A line that is commented out is a rule that you may want.
+"""
+_ON_RECORDS = """\
 #
 # Resolved is neither authenticated nor authorised. A unique name resolves a record, and `private`
 # only keeps namesakes' details apart. Put whatever needs an access check behind an `after` entry.
-version: 1
 """
 _LISTS = ("finds", "after")
 _PLAIN = re.compile(r"[A-Za-z_](?:[\w .-]*\w)?", re.ASCII)
@@ -52,7 +53,9 @@ class Draft:
 
     @property
     def text(self) -> str:
-        return _HEADER + "".join(f"{line}\n" for line in _lines(self.guesses, 0))
+        has_entities = any(each.loc[0] == "entities" for each in self.guesses)
+        header = _HEADER + (_ON_RECORDS if has_entities else "") + "version: 1\n"
+        return header + "".join(f"{line}\n" for line in _lines(self.guesses, 0))
 
     @property
     def bare_text(self) -> str:

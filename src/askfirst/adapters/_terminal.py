@@ -15,7 +15,8 @@ _FLOOR = threading.Lock()  # Conversations may run at once, but there is one key
 def ask_in_terminal(questions: Sequence[Question]) -> dict[str, str]:
     """Put a round of questions to the user in the terminal. Pass it as an adapter's `ask=`.
 
-    They pick with the arrow keys or a number, or type. Piped input gives a line for each question.
+    They pick with the arrow keys or a number, or type. Piped input gives a line for each question,
+    and closed input an empty reply, after which a value may be assumed.
     """
     with _FLOOR:
         return {question.fact: reply_in_terminal(question) for question in questions}
