@@ -50,6 +50,8 @@ class Truth:
             self.identified[shop.me] = [set()]
         self.returned: dict[Customer | Order, int] = {}
         self.read: set[Order] = set()
+        self.fetched: set[Order] = set()
+        """Those that were read by their ids."""
         self.listed: dict[tuple[Customer, frozenset[str]], set[Order]] = {}
         """By customer and the words that narrowed a listing, the orders on its pages."""
         self.access: dict[tuple[str, str], bool] = {}
@@ -78,6 +80,7 @@ class Truth:
                 self._identify(page[0], by)
                 return page[0]
             return None
+        self.fetched.update(page if tool == "get_order" else ())
         if tool == "get_order" or not self.shop.lists_ids_only:
             self.read.update(page)
         if tool == "list_orders" and (owner := self.shop.customer(args.get("customer_id"))):
@@ -122,7 +125,7 @@ class Truth:
         for wish in wishes:
             if wish.id == str(order.order_id):
                 typed = self.given.get(("order_id", wish.id), wish.at)
-                if not for_write or self.returned.get(order, -1) >= typed:
+                if not for_write or order in self.fetched or self.returned.get(order, -1) >= typed:
                     return True
         if not self.is_customer(order.owner, for_write=False):
             return False
