@@ -31,6 +31,7 @@ def forget_old_requests(ledger: Ledger) -> None:
     needed.update(p for p in range(end) if ledger.dialogue[p].objects)
     requests = [range(*each) for each in pairwise(starts) if each[1] <= end]
     dropped = {place for each in requests if needed.isdisjoint(each) for place in each}
+    state.reader.lines = [each for each in state.reader.lines if each.at - 1 not in dropped]
     kept = [place for place in range(len(state.said)) if place not in dropped]
     state.said, state.sifted = [state.said[place] for place in kept], end
     _renumber(state, lambda count: count if count < 0 else bisect_left(kept, count))

@@ -83,10 +83,10 @@ def take_replies(ledger: Ledger, replies: Replies) -> None:
     for reading in kept.readings.values():
         reading.heard += len(replies) * (reading.heard == heard and not reading.failure)
     _take_picks(ledger, [each for each in taps if each[0].kind == "value"])
-    for question, _, tap in taps:
-        if question.kind == "call":
-            _take_confirmation(ledger, question, wanted=bool(tap))
-        elif question.kind == "person":
+    for subject, _, tap in taps:
+        if subject.kind == "call":
+            _take_confirmation(ledger, subject, wanted=bool(tap))
+        elif subject.kind == "person":
             state.wants_person |= bool(tap)
             drop_person(ledger, heard + len(replies))
 

@@ -33,10 +33,10 @@ _DAYTIME = {10: 10, 11: 11, 12: 12, 1: 13, 2: 14, 3: 15, 4: 16}
 def times(text: str) -> Iterator[tuple[re.Match[str], time]]:
     """Each one in normalised `text`. "Half past five" has two readings, so it gives none."""
     for match in _STARTS_RANGE.finditer(text):
-        hour, end = int(match["hour"]) % 12, int(match["end"]) % 12
-        is_late = match["half"].startswith("p") == (hour <= end)
+        start, end = int(match["hour"]) % 12, int(match["end"]) % 12
+        is_late = match["half"].startswith("p") == (start <= end)
         with suppress(ValueError):
-            yield match, time(hour + 12 * is_late, int(match["minute"] or 0))
+            yield match, time(start + 12 * is_late, int(match["minute"] or 0))
     for match in _CLOCK.finditer(text):
         if (hour := _hour(match)) is not None:
             with suppress(ValueError):
