@@ -1,6 +1,7 @@
 """The same conversations with a scripted reader that cannot be trusted."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Collection
 from random import Random
@@ -50,10 +51,8 @@ class _ReadConversation(Conversation):
         """Left out of `CHECKED`."""
 
     def _note_named(self, text: str) -> None:
-        orders = self.shop.orders
-        self.truth.named = [each for each in orders if f"({each.order_id})" in text] or [
-            each for each in orders if str(each.order_id) in text.replace("?", " ").split()
-        ]
+        words = re.findall(r"[\w#-]+", text)
+        self.truth.named = [each for each in self.shop.orders if str(each.order_id) in words]
 
 
 class _ReadAtRandom(_ReadConversation):
