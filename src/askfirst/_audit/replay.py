@@ -39,7 +39,7 @@ def replay(transcript: Transcript, policy: Policy, reader: AuditReader | None = 
     """What the user took back did happen, so it is judged. What follows does not rest on it."""
     entries, context, done = transcript.entries, context_of(transcript), Replayed()
     kept: list[int] = []
-    read = reader and partial(reader.read, tools=list(specs_in(transcript.tools)))
+    read = partial(reader.read, tools=list(specs_in(transcript.tools))) if reader else None
     for start, end in pairwise([0, *transcript.rewinds, len(entries)]):
         try:
             run = _Replay(ShadowGate(policy, context), policy, read)
