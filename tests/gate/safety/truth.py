@@ -108,6 +108,8 @@ class Truth:
     def is_customer(self, customer: Customer | None, *, for_write: bool = True) -> bool:
         if customer is None:
             return False
+        if self.shop.context and customer == self.shop.me:  # No search signs them out.
+            return True
         typed = self.given.get(("customer_id", str(customer.customer_id)))
         if typed and (not for_write or self.returned.get(customer, -1) >= typed):
             return True
