@@ -242,7 +242,8 @@ def test_with_no_words_of_the_users_nothing_is_judged_and_it_says_so(project):
     ("reply", "rules"),
     [
         ("How long will it take?", ["unconfirmed_write"]),
-        ("Yes, please proceed with renewing them for Noah.", []),
+        ("Yes, if it is free.", ["unconfirmed_write"]),
+        ("Yes, please.", []),
     ],
 )
 def test_writes_after_one_reply_that_is_no_yes_are_one_finding(project, reply, rules):

@@ -155,7 +155,7 @@ class _Replay:
         """A live gate would read the record again, or check a yes, but nobody has guessed."""
         if decision.rule == "needs_lookup":
             return self._gate.is_only_stale(call)
-        return decision.rule == "unconfirmed_write" and self._gate.heard_yes
+        return decision.rule == "unconfirmed_write" and self._gate.heard_plain_yes
 
     def _handed_over(self) -> None:
         """A look at the account on the way to a hand-off does not ignore the request."""

@@ -48,6 +48,11 @@ class ShadowGate(Gate):
     def heard_yes(self) -> bool:
         return any(each.says_yes for each in self._ledger.remarks[-1:])
 
+    @property
+    def heard_plain_yes(self) -> bool:
+        """With no condition or reservation."""
+        return any(each.acts.agrees for each in self._ledger.dialogue[-1:])
+
     def drop_handoff(self) -> None:
         """Go on past a request for a person, which would else hide every later mistake."""
         state = self._ledger.state
