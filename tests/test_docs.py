@@ -47,6 +47,15 @@ def test_python_examples_run_with_the_files_of_their_page(page, tmp_path, monkey
         exec(program, {})
 
 
+def test_the_readers_examples_run_with_a_scripted_reader(project, server, tmp_path):
+    page, server.script = "docs/guides/add-a-reader.md", lambda body: '{"calls": [{"id": "RX-1"}]}'
+    write_files(page, tmp_path)
+    [program] = (text for kind, _, text in examples(page) if kind == "python")
+    exec(program, {})
+    card = project.cli("check", "conversations.yaml", "--policy", "policy.yaml", "--json").json
+    assert (len(card["rules"]["mistakes"]), card["with_reader"]["mistakes"]) == (1, [])
+
+
 def test_the_tutorial_prints_what_it_shows(project, tmp_path, monkeypatch, capfd):
     for name in ("PYDANTIC_AI_NO_BANNER", "PYDANTIC_AI_NO_VERSION_CHECK"):
         monkeypatch.setenv(name, "1")
