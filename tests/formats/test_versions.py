@@ -60,7 +60,8 @@ def test_the_fixtures_use_every_key(monkeypatch):
     suite = open_suite(HERE / "suite_1.yaml")
     files = [read_yaml(path).validate(SuiteFile) for path in HERE.glob("suite_1*.yaml")]
     policies = [Policy.load(path) for path in HERE.glob("policy_1*.yaml")]
-    opened = [policies, suite.cases, files]
+    later = open_suite(HERE / "suite_1_command.yaml")
+    opened = [policies, suite.cases, later.cases, files]
     assert keys_in(opened, "all") - keys_in(opened, "set") == set()
 
 

@@ -68,7 +68,7 @@ def command(
         "open_allowed": max_open_allowed,
     }
     limits = {label: most for label, most in asked.items() if most is not None}
-    if opened := keys and open_reader(keys):
+    if opened := open_reader(keys) if keys else None:
         opened.model.load()
     errors = Console(stderr=True)
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:

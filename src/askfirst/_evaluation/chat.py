@@ -44,7 +44,7 @@ async def chat(suite: Suite, person: Person) -> None:
             policy=suite.policy,
             context={},
             user=user,
-            reader=suite.reader and suite.reader.take,
+            reader=suite.reader.take if suite.reader else None,
             max_steps=suite.max_steps,
             watch=person.watch,
         )

@@ -66,7 +66,7 @@ class Setup:
         self._id = conversation_id if callable(conversation_id) else _as_id(conversation_id)
         self._named = named_in(self.policy) | {*ASK_TOOLS}
         self._offered: set[str] = set()
-        self.reader = reader or (self.policy.reader and live(self.policy.reader))
+        self.reader = reader or (live(self.policy.reader) if self.policy.reader else None)
         self._context = context if callable(context) else _checked(context)
         self._fitting: deque[frozenset[str]] = deque(maxlen=64)
 

@@ -16,7 +16,7 @@ from askfirst._evaluation.agents.turns import Turns
 from askfirst._messages import Call, as_text, plain_data
 from askfirst._policy import ASK_TOOL, effect_of
 from askfirst._results import ToolResult
-from askfirst._session import HostedSession, Setup, Slot, is_redacted
+from askfirst._session import HostedSession, Setup, Slot, Turn, is_redacted
 
 ToolName = str | Callable[..., Any]
 
@@ -66,8 +66,8 @@ class Task:
         """Run a suite's tool by its name, or a function of the agent's own, through the gate.
 
         If the gate asks and the user picks an option, the call runs with that option written in. It
-        raises `Blocked` if the gate stops it, or if the user replies in their own words, which only
-        your model can weigh.
+        raises `Blocked` if the gate stops it, or if the user settles the question in their own
+        words, which only your model can weigh.
         """
 
         async def one() -> Any:
@@ -122,9 +122,9 @@ class Task:
         conversation.step()
         calls = [Call(self._name(tool), dict(args)) for tool, args in pairs]
         async with self._floor:
-            await conversation.aread("", calls)
-            start, turn = len(conversation.events), conversation.review("", calls)
-            await conversation.put(turn)
+            start = len(conversation.events)
+            while self._is_unsettled(turn := await self._decide(calls)):
+                conversation.step()
             asked = [each for each in conversation.events[start:] if isinstance(each, Asked)]
         if turn.handoff is not None:
             conversation.hand_over(summary=turn.handoff)
@@ -140,6 +140,18 @@ class Task:
                 error.results = results
             raise error
         return results
+
+    async def _decide(self, calls: Sequence[Call]) -> Turn:
+        await self._conversation.aread("", calls)
+        await self._conversation.put(turn := self._conversation.review("", calls))
+        return turn
+
+    def _is_unsettled(self, turn: Turn) -> bool:
+        """Whether a reply has left the gate's question open, so that it would only ask again."""
+        if turn.handoff is not None or not all(slot.error and slot.note for slot in turn.slots):
+            return False
+        trials = self._conversation.gate.copy().review([slot.call for slot in turn.slots])
+        return any(each.kind == "ask" for each in trials)
 
     async def _run(self, slot: Slot, tool: ToolName, inline: bool) -> Any:
         """The call's result as the agent may see it, or its exception."""

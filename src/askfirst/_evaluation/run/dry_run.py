@@ -79,7 +79,7 @@ def dry_suite(
         past = _from_past_run(suite, plan, jobs, store)
     parts, basis = past or _from_sizes(suite, plan, jobs, tools)
     cost, models = _cost(parts), {"agent": suite.model, "user": suite.user, "judge": suite.judge}
-    models["reader"] = suite.reader and suite.reader.model
+    models["reader"] = suite.reader.model if suite.reader else None
     return DryRun(
         cases=len(suite.cases),
         arms=plan.arms,
@@ -171,7 +171,7 @@ def _judging(judge: Model | None, case: Case) -> float | None:
 def _from_sizes(suite: Suite, plan: Plan, jobs: Sequence[Job], tools: int) -> tuple[Parts, str]:
     asking = _tokens(standing_prompt(suite.policy), asdict(ASK_TOOL_SPEC))
 
-    reader = suite.reader and suite.reader.model
+    reader = suite.reader.model if suite.reader else None
     own = 0.0 if suite.gateway.local else None
 
     def episode(case: Case, arm: str) -> Parts:

@@ -273,7 +273,7 @@ class Run(AbstractCapability[Any]):
 
     def _transfer(self) -> ToolCallPart | None:
         slot = self._session.transfer()
-        return slot and ToolCallPart(slot.call.name, slot.call.args, slot.call.id)
+        return ToolCallPart(slot.call.name, slot.call.args, slot.call.id) if slot else None
 
     def _last_words(self, ctx: _Ctx) -> str:
         return self._session.last_words(partial(self._payload, ctx), can_speak=self._can_speak)
