@@ -13,7 +13,7 @@ from claude_shop import DELEGATE, EXPORT, POLICY, WITH_HELPER, Shop, with_helper
 from model_server import Fail
 
 from askfirst import Gate, Inbox, InputError, Policy, Question
-from askfirst._inbox import Saved, defer
+from askfirst._inbox import Round, Saved, defer
 from askfirst.adapters import AlreadyResumed
 from askfirst.adapters._claude import files
 from askfirst.adapters.claude_sdk import resume
@@ -48,7 +48,7 @@ def answered(inbox):
     saved = json.loads(SAVED.read_text("utf-8"))
     gate = Gate.restore(Policy.load(POLICY), saved["gate"])
     questions = [Question(**each) for each in saved["payload"]["memory"]["waiting"]]
-    entry = defer(inbox, "claude_sdk", questions, Saved(gate, saved["payload"]))
+    entry = defer(inbox, "claude_sdk", Round(questions, "", ""), Saved(gate, saved["payload"]))
     return inbox.answer(entry.id, "tall")
 
 
@@ -183,6 +183,6 @@ def test_what_cannot_be_resumed_says_why(inbox, answered):
     with pytest.raises(InputError, match="ask=inbox"):
         go_on(Shop(), answered)
     newer = Saved(Gate(), {"format": "askfirst.claude_sdk", "version": 3})
-    entry = defer(inbox, "claude_sdk", answered.questions, newer)
+    entry = defer(inbox, "claude_sdk", Round(answered.questions, "", ""), newer)
     with pytest.raises(InputError, match=r"format 3.*Upgrade"):
         go_on(Shop(ask=inbox), inbox.answer(entry.id, "tall"))

@@ -11,7 +11,7 @@ from frameworks import Chat, first_process
 from frameworks.first_process import app_in
 
 from askfirst import Gate, Inbox, InputError, Question
-from askfirst._inbox import Saved, defer
+from askfirst._inbox import Round, Saved, defer
 
 FIRST = json.loads(Path(__file__).with_name("conversations_1.json").read_text("utf-8"))
 EMAIL, DONE = "sp@example.org", "Your refund is on its way."
@@ -45,7 +45,8 @@ def entry_of_format(version, framework, inbox):
     stored = FIRST["entries"][framework]
     payload = stored["payload"].replace("askfirst:1:", f"askfirst:{version}:")
     asked = [Question(**each) for each in FIRST["questions"]]
-    entry = defer(inbox, framework, asked, Saved(Gate.restore(None, stored["gate"]), payload))
+    saved = Saved(Gate.restore(None, stored["gate"]), payload)
+    entry = defer(inbox, framework, Round(asked, "", ""), saved)
     return inbox.answer(entry.id, EMAIL).id
 
 
