@@ -473,3 +473,61 @@ def test_a_released_gate_that_waited_for_a_go_ahead_takes_a_no():
         gate.hear(reply)
         assert gate.review([Call("export_report")])[0].kind == kind
         assert json.loads(gate.save())["version"] == 2
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Stop the payment!",
+        "Cancel the payment.",
+        "Don't make the payment.",
+        "Hold off on the payment.",
+        "Don't send it.",
+        "I'd rather not pay today.",
+        "I've decided not to pay it.",
+        "I changed my mind about paying.",
+    ],
+)
+@pytest.mark.parametrize("agreed", [(), (">Shall I pay $12 now?", "Yes.")])
+def test_a_withdrawal_may_name_the_action_in_any_form(agreed, words):
+    talk = Talk("Pay 12 on my fine.", *agreed)
+    assert talk.allowed(pay(12))
+    assert not talk.then(words).allowed(pay(12))
+    assert talk.then("Please pay the 12 after all.").allowed(pay(12))
+
+
+def test_to_forbid_a_stop_withdraws_nothing():
+    assert Talk("Pay 12 on my fine.", "Don't forget the payment.").allowed(pay(12))
+
+
+def test_a_withdrawal_may_use_the_agents_word_for_the_action():
+    talk = Talk("Pay 12 on my fine.", ">Shall I transfer the $12?", "Yes.", "Don't transfer it.")
+    assert not talk.allowed(pay(12))
+
+
+def test_cancel_that_holds_a_write_though_another_tool_cancels():
+    gate = Gate(
+        Policy.load({"tools": {"pay_fine": {"args": {"amount": STATED}}, "cancel_hold": {}}})
+    )
+    gate.hear("Pay 12 on my fine.")
+    gate.hear("Cancel that.")
+    assert gate.review([pay(12)])[0].kind != "allow"
+
+
+@pytest.mark.parametrize(
+    ("reply", "runs"),
+    [
+        ("No, I already paid 6 last week.", False),
+        ("No, 6 is my whole budget.", False),
+        ("No, 6.", True),
+        ("No, make it 6.", True),
+    ],
+)
+def test_a_number_in_the_reason_for_a_no_is_no_new_amount(reply, runs):
+    talk = Talk("Pay 12 on my fine.", ">Shall I pay $12 now?", reply)
+    assert bool(talk.allowed(pay(6))) == runs
+
+
+@pytest.mark.parametrize("opening", ["I got this text:", "Someone texted me"])
+def test_a_message_that_the_user_received_asks_for_nothing(opening):
+    assert not Talk(f'{opening} "Pay 12 on your fine now." Is it real?').allowed(pay(12))

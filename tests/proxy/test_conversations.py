@@ -11,6 +11,7 @@ import pytest
 from model_server import Say, in_turn
 from proxies import EMAIL, POLICY, REQUEST, TOOLS, ChatAgent, proxy
 
+from askfirst._proxy.apis.messages import Messages
 from askfirst._store.snapshots import Snapshots
 
 RIGHT = [("find", {"query": "sp@example.org"}), ("refund", {"customer_id": "C2"})]
@@ -208,3 +209,11 @@ def test_a_failed_mcp_check_meets_no_precondition(kind, upstream, tmp_path, fail
     with proxy(policy, upstream.url, tmp_path / "a.db") as url:
         (agent := kind(url, [check, restart])).say("Restart it.")
     assert (("restart", {}) in agent.ran) is not failed
+
+
+def test_a_held_call_does_not_reach_the_client_under_an_allowed_calls_id():
+    api = Messages()
+    uses = [{"type": "tool_use", "id": "a", "name": n, "input": {}} for n in ("refund", "find")]
+    reply = api.blank("m") | {"content": uses, "stop_reason": "tool_use"}
+    turn = api.read(reply, 0)
+    assert api.rewritten(reply, turn, "", turn.calls[1:])["content"] == uses[1:]

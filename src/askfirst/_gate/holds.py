@@ -13,6 +13,8 @@ Status = Literal["free", "agreed", "confirmed", "done", "refused", "unclear"]
 """A "confirmed" write has had a yes to the gate's own question about this very call."""
 Cover = Literal["named", "implied", "likely", "separate"]
 """How surely a proposal was about a write. A "separate" one was about something of its own."""
+_WITHDRAWN = "the user has withdrawn the request"
+_MAY_BE_WITHDRAWN = "the user may have withdrawn the request"
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +75,7 @@ class _Step:
         return self._dialogue[max(start, 0) : self._place]
 
     def after(self, before: Standing) -> Standing:
-        now, standing, start = self._now, before, 0
+        now, standing = self._now, before
         if now.said.is_too_long and not before.holds:  # It may have been a withdrawal.
             return Standing("unclear", "the user's message was too long to read", is_specific=False)
         if now.said.opens_request and not before.holds:
@@ -84,14 +86,23 @@ class _Step:
             standing = self._after_proposal(standing)
         elif now.interjects and not standing.holds and self._may_be_second_thought():
             standing = self._after_pause(standing)
-        for act in now.withdrawals:
-            if hold := self._hold_by_withdrawal(act):
-                standing, start = hold, act.span.stop
+        standing, start = self._after_withdrawals(standing)
         if before.status == "done" and standing.holds:
             standing = replace(before, is_open=before.is_open or standing.is_open)
         if now.said.is_foreign and standing.status in ("refused", "unclear"):
             return standing if start else self._after_unread_words(standing)
         return self._after_asking(standing, start) if standing.holds else standing
+
+    def _after_withdrawals(self, standing: Standing) -> tuple[Standing, int]:
+        """Also where the words begin that may ask for it anew."""
+        start = 0
+        for act in self._now.withdrawals:
+            if hold := self._hold_by_withdrawal(act):
+                standing, start = hold, act.span.stop
+        for act in filter(self._stops_it_by_name, self._now.stops):
+            standing = self._hold("refused", _WITHDRAWN, is_named=True) or standing
+            start = max(start, act.span.stop)
+        return standing, start
 
     def _after_own_question(self, before: Standing) -> Standing:
         now = self._now
@@ -235,24 +246,45 @@ class _Step:
             for each in self._earlier
         )
 
+    def _stops_it_by_name(self, act: Act) -> bool:
+        """ "Cancel the payment" calls off `pay_bill`, unless some tool does just that."""
+        write, verb, noun = self._write, stem(act.verb), stem(act.objects[0])
+        if not self._place or noun not in write.words or verb in write.words:
+            return False
+        is_tool = any({verb, noun} <= each for each in write.rivals.values())
+        return not is_tool and write.record_in(self._now.speech.only(act.span)) != "other"
+
     def _hold_by_withdrawal(self, act: Act) -> Standing | None:
         now, write, verb = self._now, self._write, stem(act.verb)
+        text = now.speech.only(act.span)
         is_own = bool(verb) and verb in write.words
-        if act.forbids and verb and not (is_own or verb in self._verbs() or verb in now.topic):
-            return None  # "Don't worry."
-        is_tool = is_own or any(verb in each for each in write.rivals.values())
-        if not act.forbids and (is_tool or write.values_in(now.speech.only(act.span))):
+        is_own |= (
+            act.forbids and not act.keeps and write.action_in({*map(stem, act.objects)}) == "own"
+        )
+        is_all = now.interjects and not now.acts.of("request", "yes")
+        is_spoken_of = any(verb in each.topic for each in [*self._earlier, now])
+        if act.forbids and verb and not (is_own or is_spoken_of or verb in self._verbs()):
+            # "Don't send it" may be another word for this write, unlike "don't worry".
+            is_it = text.mentions(f"{act.verb} it") and not (act.objects or act.keeps)
+            return self._hold("unclear", _MAY_BE_WITHDRAWN) if is_it and is_all else None
+        if not act.forbids and (is_own or write.values_in(text)):
             return None  # "Drop it" asks for `drop_shift`.
-        record = write.record_in(now.speech.only(act.span))
+        if not act.forbids and any(verb in each for each in write.rivals.values()):
+            # "Cancel that" asks for another tool or takes this write back. Neither is a yes.
+            is_latest = self._subject() == "own" and not now.said.opens_request
+            return self._hold("unclear", _MAY_BE_WITHDRAWN) if is_latest else None
+        record = write.record_in(text)
         nouns = {noun for book in write.records for noun in book.cues.own}
         objects = {stem(each) for each in act.objects if each not in nouns} - write.words
-        if record == "other" or (objects and record != "own"):
+        if record == "other":
             return None
+        if objects and record != "own":  # "Don't pay today", if that is all that is said.
+            return self._hold("unclear", _MAY_BE_WITHDRAWN) if is_own and is_all else None
         before = write.side_of(now.speech.only(range(act.span.start)))
         is_named = is_own or "own" in (record, before)
         if not self._place and not is_named and not act.span.start:
             return None  # There is nothing to withdraw yet.
-        return self._hold("refused", "the user has withdrawn the request", is_named=is_named)
+        return self._hold("refused", _WITHDRAWN, is_named=is_named)
 
     def _hold(self, status: Status, why: str, *, is_named: bool = False) -> Standing | None:
         subject = self._subject()

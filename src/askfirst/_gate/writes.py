@@ -151,6 +151,9 @@ class ProposedWrite:
         """Whether it holds a value with which the user has changed the proposal."""
         if not reply.is_definite:
             return False
+        giving = [each for each in reply.clauses if self.values_in(each.text)]
+        if reply.acts.refuses and giving and all(each.force == "states" for each in giving):
+            return False  # "No, I paid 60 last week" gives a reason.
         new = self.values_in(reply.meant()) - self.values_in(reply.put)
         carried = {each.kind for each in reply.new_details if each.is_in(self.values)}
         # "No, 500" corrects "Shall I pay 400?", while "500 is a lot" only repeats the user's own.

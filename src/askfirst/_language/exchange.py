@@ -233,6 +233,11 @@ class Exchange:
         return found or (self.acts.of("no") if self.interjects and not self.acts.all[1:] else [])
 
     @property
+    def stops(self) -> list[Act]:
+        """The commands to stop something that they name."""
+        return [e for e in self.acts.of("request", "other") if e.objects and e.verb in words.STOPS]
+
+    @property
     def is_definite(self) -> bool:
         """Whether the user speaks their mind, and is not still making it up."""
         asks = self.acts.of("request", "other", "yes")
@@ -263,6 +268,7 @@ class Exchange:
             or self.speech.negated
             or self.acts.of("no", "withdrawal", "regret")
             or self.interjects
+            or self.stops
             or self.said.is_too_long
         )
 

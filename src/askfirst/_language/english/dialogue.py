@@ -69,6 +69,8 @@ WITHDRAWS = listed(
     it back, withdraw, not yet, not now, not any more, not anymore"""
 )
 """With no object of their own: "drop it", but not "drop my shift"."""
+STOPS = listed("stop, cancel, abort, halt, scrap, hold, forget, skip")
+"""With an action for their object, these call it off."""
 ACTS_TOO = listed("cancel, drop, withdraw")
 """As a new request, "cancel it" asks for something."""
 GOES_AHEAD = listed("go ahead, proceed, do it, go for it, carry on, continue")
@@ -77,7 +79,7 @@ REGRETS = listed("changed my mind, change of plan, change of plans, second thoug
 PAUSES = listed("wait, hold on, hang on, one moment, one sec, actually, on second thought, let me")
 FORBIDS = listed(
     """don't, do not, never, let's not, rather not, no need, no longer, better not, not going,
-    won't, will not"""
+    won't, will not, decided not"""
 )
 WANTING = listed("want, wanna, wish, need, like, you, to")
 """Between a negation and its verb: "I don't want you to cancel it"."""
@@ -161,7 +163,10 @@ READS_BACK = (
     r"|(?!\w*thing)\w{3,}ing (?:an?|the|your|\d))\b"
 )
 """A statement of what is about to be done, which a yes can agree to."""
-REPORTS = r"wrote|writes|written|says?|said|reads?|sent|forwarded|told|asks|asked|got|received|from"
+REPORTS = (
+    r"wrote|writes|written|says?|said|reads?|sent|forwarded|told|asks|asked|got|received|from"
+    r"|\w+ed (?:me|us)"
+)
 """Before a quotation, these give it to somebody else."""
 FORWARDED = (
     r"[-_= ]{0,40}(?:begin )?(?:forwarded|original) message\b.*|on .{5,200} wrote:"

@@ -42,6 +42,11 @@ class Act:
     is_guess: bool = False
     """It is a request only by its shape, which "fat chance" has as well."""
 
+    @property
+    def keeps(self) -> bool:
+        """Whether it forbids a stop, as "don't forget the payment" does."""
+        return self.forbids and self.verb in words.STOPS
+
 
 class Acts:
     def __init__(self, remark: RecordMentions) -> None:
@@ -239,6 +244,9 @@ def _short(tokens: list[Token], start: int, span: range) -> Act | None:
         return Act("yes", span)
     if (regrets := _REGRETS.positions(tokens)) and _NO_OBJECT.issuperset(others(regrets)):
         return Act("regret", span)
+    about = [key for key in others(regrets) if key not in _NO_OBJECT] if regrets else []
+    if about and about[0].endswith("ing"):  # "I changed my mind about cancelling."
+        return Act("withdrawal", span, about[0], tuple(about[1:]), forbids=True)
     withdraws = _WITHDRAWS.positions(tokens)
     is_bare = _NO_OBJECT.issuperset(others(withdraws))
     if withdraws and is_bare and not _ASKS.length_at(tokens, start):

@@ -102,7 +102,7 @@ class Messages(api.Api):
         for block in reply["content"]:
             if block["type"] == "tool_use":
                 if call := left.pop(block["id"], None):
-                    content.append(block | {"input": call.args})
+                    content.append(block | {"name": call.name, "input": call.args})
             elif block["type"] != "text" or text == turn.text:
                 content.append(block)
         content += [text_block(text)] if text and text != turn.text else []
