@@ -2,8 +2,7 @@
 
 python examples/openai_loop.py "Sam Patel here. The lamp has to go back."
 
-OpenAI's newest models take tools only on the Responses API. docs/integrations/own-loop.md has the
-loop for that.
+OpenAI's newest models take tools only on the Responses API: see docs/integrations/own-loop.md.
 """
 
 import asyncio

@@ -129,7 +129,8 @@ def test_a_store_of_the_first_release_gains_the_inbox(inbox, tmp_path):
     inbox.waiting()
     with closing(sqlite3.connect(tmp_path / "inbox.db")) as database:
         database.executescript(
-            "DROP TABLE writes; DROP TABLE inbox; UPDATE alembic_version SET version_num = '0001'"
+            "DROP TABLE writes; DROP TABLE inbox; DROP TABLE snapshots;"
+            "UPDATE alembic_version SET version_num = '0001'"
         )
     assert [deferred(inbox)] == inbox.waiting()
 

@@ -142,6 +142,7 @@ def change_order_payment(order_id: str, payment_method_id: str): ...
     run(gate, "get_order_details", {"order_id": "W1", "items": items}, order_id="W1")
     for item, facts in [("I1", []), ("I2", ["item_id"])]:
         assert asked(decide(gate, "return_order_items", order_id="W1", item_ids=[item])) == facts
+    gate.hear("And change the order's payment to my gift card.")
     for way, facts in [("P1", []), ("P2", ["payment_method_id"])]:
         decision = decide(gate, "change_order_payment", order_id="W1", payment_method_id=way)
         assert asked(decision) == facts

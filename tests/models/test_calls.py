@@ -41,9 +41,11 @@ def test_a_call_block_never_comes_back_as_text(output, text, calls):
     assert split_calls(output) == (text, calls)
 
 
-def test_a_reply_that_is_nothing_but_a_call_needs_no_tags():
+def test_a_call_that_ends_the_reply_on_lines_of_its_own_needs_no_tags():
     call = '{"name": "refund", "arguments": {"id": 1}}'
     assert split_calls(call) == split_calls(f"[{call}]\n") == ("", [Call("refund", {"id": 1})])
+    spread = '{\n  "name": "refund",\n  "arguments": {\n    "id": 1\n  }\n}'
+    assert split_calls(f"On it.\n{spread}") == ("On it.", [Call("refund", {"id": 1})])
     assert split_calls(f"I could run {call}") == (f"I could run {call}", [])
     assert split_calls('{"name": "Sam"}') == ('{"name": "Sam"}', [])
 

@@ -259,8 +259,11 @@ def _other_value(write: ProposedWrite, slot: _Slot, messages: _Messages) -> str 
     if rivals and slot.value in write.record_values:
         return f"the record has this {name_words(fact)} already, and the user gave another"
     is_taken = all(each.record == "other" for each in own)
+    ends_list = not any(each.verb for each in own)  # "Kim and Sam tomorrow"
     if is_taken and not any(
-        each.record == "own" and each.clause.force == "fragment" and not each.side(slot)
+        each.record == "own"
+        and (ends_list or each.clause.force == "fragment")
+        and not each.side(slot)
         for each in message
     ):
         return f"the user gave this {name_words(fact)} for another record"

@@ -13,8 +13,8 @@ from askfirst._models.model import UNREADABLE_ARGS
 
 OPEN, CLOSE = "<tool_call>", "</tool_call>"
 NAMELESS = "unreadable_call"
-_BARE_CALL = re.compile(r'\s*\[?\{"name": *"[^"]+", *"arguments":.*\}\]?\s*', re.DOTALL)
-"""A whole reply that is a call, but for its tags."""
+_BARE_CALL = re.compile(r'^ *(?=\[?\s*\{\s*"name": *"[^"]+",\s*"arguments":)', re.MULTILINE)
+"""Where a line starts a call that lacks its tags."""
 _ONE_BRACE_SHORT = re.compile(r"\[.*\}\]", re.DOTALL)
 
 
@@ -71,8 +71,8 @@ def paired(messages: Sequence[Message]) -> Iterator[Message]:
 
 def split_calls(output: str) -> tuple[str, list[Call]]:
     """Separate the prose from the calls in `<tool_call>[...]</tool_call>` blocks."""
-    if _BARE_CALL.fullmatch(output):
-        output = OPEN + output
+    if OPEN not in output and output.rstrip().endswith(("}", "]")):
+        output = _BARE_CALL.sub(OPEN, output, count=1)
     prose: list[str] = []
     calls: list[Call] = []
     while output:

@@ -118,7 +118,9 @@ def start(tmp_path, cluster):
         (folder / "own.py").write_text(f"NAME = {name!r}")
         (folder / "name.txt").write_text(name)
         command = [sys.executable, "-m", "askfirst", "eval", "--json", "--cluster", cluster.address]
-        started.append(subprocess.Popen(command, cwd=folder, stdout=PIPE, stderr=PIPE, text=True))
+        # A shell starts a background job with SIGINT ignored, and a child would inherit that.
+        keys = {"text": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+        started.append(subprocess.Popen(command, cwd=folder, stdout=PIPE, stderr=PIPE, **keys))
         return started[-1]
 
     start.shard = lambda: int(until(lambda: "".join(lines(meeting / "a"))))
