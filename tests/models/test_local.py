@@ -131,7 +131,7 @@ def test_it_listens_only_on_a_private_socket_that_wants_a_key():
 INTERRUPTED = f"""
 import asyncio, contextlib, sys, threading
 from askfirst._models import ModelError, open_model
-from askfirst._transcript import Message
+from askfirst._messages import Message
 
 async def main():
     model = open_model("local:{REPO}", max_tokens=500)
