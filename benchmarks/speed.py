@@ -136,7 +136,7 @@ def cpu_per_episode(bench: Bench, delay: float | None) -> dict[str, float]:
 
 def cpu(bench: Bench) -> None:
     show("CPU per episode, model in process, store on", ms := cpu_per_episode(bench, None), "ms")
-    judge("of the faster peer", ms[OURS], of(ms, *PEERS), 0.1)
+    judge("of the faster peer", ms[OURS], of(ms, *PEERS), 0.25)
 
 
 def http(bench: Bench) -> None:

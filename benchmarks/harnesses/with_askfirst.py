@@ -27,10 +27,10 @@ POLICY = {
 class ScriptedClient:
     """In place of the provider's client only. Retries, the store and pricing all still run."""
 
-    def __init__(self, *_: object) -> None:
+    def __init__(self, *_: object, **__: object) -> None:
         pass
 
-    async def reply(self, messages: list[Message], _: object) -> Reply:
+    async def reply(self, messages: list[Message], *_: object) -> Reply:
         said = episode.reply(messages[-1].text)
         if isinstance(said, str):
             message = Message("assistant", said)

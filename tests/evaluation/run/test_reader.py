@@ -42,7 +42,7 @@ def test_only_the_asking_arm_reads_and_the_run_pays_for_it(project, server, suit
 
 def test_the_flag_adds_a_reader_whose_calls_are_stored_and_shown(project, server, suite):
     suite()
-    assert project.cli("eval", "--json").json["arms"]["ask"]["interruptions"] == 1
+    assert project.cli("eval", "--json").json["arms"]["ask"]["interruptions"] == 2  # The cap.
     for _ in range(2):
         done = project.cli("eval", "--reader", "openai:gpt-4o", "--html", "page.html")
     assert ("Reader: openai:gpt-4o, 1 call" in done.out, len(readings(server))) == (True, 1)
