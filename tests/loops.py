@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import anthropic
 import openai
 from model_server import ModelServer, Say, as_chat
-from stacks import Outcome, schema_of
+from stacks import Outcome, chat_tools, schema_of
 
 from askfirst.adapters.anthropic import Conversation as AnthropicConversation
 from askfirst.adapters.openai import Conversation as OpenAIConversation
@@ -131,17 +131,7 @@ class OpenAILoop(Loop):
     Conversation = OpenAIConversation
 
     def create(self, chat):
-        tools = [
-            {
-                "type": "function",
-                "function": {
-                    "name": name,
-                    "description": f.__doc__ or "",
-                    "parameters": schema_of(f),
-                },
-            }
-            for name, f in self.tools.items()
-        ]
+        tools = chat_tools(self.tools)
         return self.client.chat.completions.create(
             model="scripted",
             tools=chat.tools(tools),

@@ -11,7 +11,7 @@ import anthropic
 import openai
 import uvicorn
 from model_server import ModelServer, Say, as_chat
-from stacks import Outcome, schema_of
+from stacks import Outcome, chat_tools, schema_of
 
 from askfirst import Question
 from askfirst._proxy import Proxy, StoredConversations, Upstream, listen
@@ -96,17 +96,7 @@ class ChatAgent(Agent):
     maker, suffix = openai.OpenAI, "/v1"
 
     def create(self, client):
-        tools = [
-            {
-                "type": "function",
-                "function": {
-                    "name": name,
-                    "description": f.__doc__ or "",
-                    "parameters": schema_of(f),
-                },
-            }
-            for name, f in self.tools.items()
-        ]
+        tools = chat_tools(self.tools)
         messages = [{"role": "system", "content": self.system}, *self.history]
         keys = {"model": "scripted", "tools": tools, "messages": messages}
         if not self.stream:

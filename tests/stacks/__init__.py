@@ -48,3 +48,14 @@ def schema_of(tool: Callable[..., Any]) -> Json:
     names = list(inspect.signature(tool).parameters)
     properties = {name: {"type": "string"} for name in names}
     return {"type": "object", "properties": properties, "required": names}
+
+
+def chat_tools(tools: dict[str, Callable[..., Any]]) -> list[Json]:
+    """As chat completions takes them."""
+    return [
+        {
+            "type": "function",
+            "function": {"name": name, "description": f.__doc__ or "", "parameters": schema_of(f)},
+        }
+        for name, f in tools.items()
+    ]
