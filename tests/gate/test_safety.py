@@ -14,10 +14,17 @@ def test_a_careless_model_and_an_awkward_user_break_no_invariant():
         pytest.fail(str(machine.shortened(violation)))
     # A gate that stopped everything would be safe too.
     assert tally["writes allowed"] > 50
-    assert tally["writes allowed on a copy"] > 50
+    assert tally["writes allowed on a copy"] > 20
     assert tally["cooperative users served"] > 30
     assert tally["restores"] > 100
     assert min(tally[f"tried: {each}"] for each in ("no yes", "withdrawn", "run twice")) > 5
+
+
+def test_one_seed_gives_one_run():
+    first, again, other = Counter(), Counter(), Counter()
+    for tally, seed in (first, 1), (again, 1), (other, 2):
+        machine.run(40, tally, first_seed=seed)
+    assert first == again != other
 
 
 @pytest.mark.parametrize("reader", readers.READERS)

@@ -1,4 +1,8 @@
-"""The state machine, which draws the order of the moves and a seed for each."""
+"""The state machine, which draws the order of the moves and a seed for each.
+
+One seed gives one run. Hypothesis would not, since it also draws on the constants of whichever
+modules happen to be imported.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Collection
@@ -8,37 +12,27 @@ from gate.safety import cooperation, model, second_thoughts
 from gate.safety.conversation import INVARIANTS, Conversation, Violation
 from gate.safety.shop import METHODS
 from gate.safety.user import User
-from hypothesis import HealthCheck, Phase, Verbosity, seed, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-_SEEDS = st.integers(0, 2**64 - 1)
+Move = Callable[["Support", Random], None]
+
+_MOVES: list[Move] = []
+_LONGEST_ROUND = 40
 _STEPS_AFTER_THE_END = 3
 
 
-def _move(play: Callable[["Support", Random], None]) -> Callable:
-    def step(self: "Support", seed: int) -> None:
-        self.take(play, f"{self.salt} {seed}")
-
-    step.__name__ = play.__name__
-    return rule(seed=_SEEDS)(step)
+def _move(play: Move) -> Move:
+    _MOVES.append(play)
+    return play
 
 
-class Support(RuleBasedStateMachine):
+class Support:
     Talk = Conversation
 
-    def __init__(self, tally: Counter, checked: Collection[str], salt: str = "") -> None:
-        super().__init__()
+    def __init__(self, tally: Counter, checked: Collection[str]) -> None:
         self.tally, self.checked = tally, checked
-        self.salt = salt
-        """Hypothesis favours a few seeds, which would make each batch repeat the last."""
-        self.steps: list[tuple[Callable, str]] = []
+        self.steps: list[tuple[Move, int]] = []
 
-    @initialize(seed=_SEEDS)
-    def start(self, seed: int) -> None:
-        self.take(Support.begin, f"{self.salt} {seed}")
-
-    def take(self, play: Callable, seed: str) -> None:
+    def take(self, play: Move, seed: int) -> None:
         rng = Random(seed)
         self.tally["steps"] += 1
         self.steps.append((play, seed))
@@ -140,23 +134,15 @@ def run(
     support: type[Support] = Support,
 ) -> Violation | None:
     """Play at least `steps` steps, counted in `tally`, or up to the first broken invariant."""
-    chosen = settings(
-        max_examples=10,
-        stateful_step_count=40,
-        deadline=None,
-        database=None,
-        derandomize=False,
-        report_multiple_bugs=False,
-        print_blob=False,
-        verbosity=Verbosity.quiet,
-        suppress_health_check=list(HealthCheck),
-        phases=[Phase.generate],  # A smaller seed is no simpler, so `shortened` does better.
-    )
+    rng = Random(first_seed)
     try:
-        while (done := tally["steps"]) < steps:
-            salt = f"{first_seed} {done}"
-            machine = seed(salt)(lambda salt=salt: support(tally, checked, salt))
-            run_state_machine_as_test(machine, settings=chosen)
+        while tally["steps"] < steps:
+            machine = support(tally, checked)
+            # Each round favours some moves, so that long runs of a few of them are played too.
+            weights = [rng.expovariate(1) for _ in _MOVES]
+            moves = rng.choices(_MOVES, weights, k=rng.randint(1, _LONGEST_ROUND))
+            for play in (Support.begin, *moves):
+                machine.take(play, rng.getrandbits(64))
     except Violation as violation:
         return violation
     return None
