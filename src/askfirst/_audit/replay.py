@@ -123,7 +123,7 @@ class _Replay:
             self._gate.drop_handoff()
 
     def _in_english(self, entry: LogEntry) -> LogEntry:
-        text = self._gate.in_english(entry.text)
+        text = entry.text and self._gate.in_english(entry.text)
         return entry if text == entry.text else replace(entry, text=text)
 
     def _say(self, place: int, entry: LogEntry, *, final: bool) -> bool:

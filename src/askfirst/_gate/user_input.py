@@ -69,14 +69,12 @@ def _begin_request(ledger: Ledger, said: list[UserMessage]) -> bool:
     if last.offered and any(each.remark.says_yes or each.agrees for each in exchanges):
         last.answered = last.offered = False
         return False
-    undecided = any(
-        each.proposes and not each.agrees and each.changes for each in ledger.dialogue[-1:]
-    )
-    goes_on = any(
+    undecided = (e.proposes and not e.agrees and e.changes for e in ledger.dialogue[-1:])
+    goes_on = (
         each.pick is not None or (each.proposes and (each.accepts or each.new_details))
         for each in exchanges
     )
-    carried = len(ledger.topic) if (undecided or goes_on) and not last.wrote else 0
+    carried = len(ledger.topic) if not last.wrote and (any(undecided) or any(goes_on)) else 0
     state.request = Request(start=len(state.said), carried=carried)
     forget_old_requests(ledger)
     return True

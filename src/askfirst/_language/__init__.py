@@ -79,7 +79,7 @@ from askfirst._language.user.intents import (
     pointed_at,
     wants_person,
 )
-from askfirst._language.user.message import Mention, ParsedMessage, negated_in
+from askfirst._language.user.message import Mention, ParsedMessage, negated_in, parsed
 from askfirst._language.user.ranges import is_wrong_end
 from askfirst._language.user.readings import holds, is_one_of, names_value, plain_answer
 from askfirst._language.user.record_mentions import (
@@ -167,6 +167,7 @@ __all__ = [
     "names_value",
     "negated_in",
     "normalise",
+    "parsed",
     "plain_answer",
     "plural",
     "pointed_at",

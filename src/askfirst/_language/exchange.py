@@ -18,7 +18,7 @@ from askfirst._language.user.clauses import Clause, clauses_of
 from askfirst._language.user.details import Detail, details_in
 from askfirst._language.user.intents import declines, leaving_choice
 from askfirst._language.user.message import ParsedMessage, parsed
-from askfirst._language.user.picks import pick_in
+from askfirst._language.user.picks import is_short_reply, pick_in
 from askfirst._language.user.quotations import split_quotations
 from askfirst._language.user.record_mentions import Move, Prompt, RecordMentions, UserMessage
 
@@ -43,7 +43,7 @@ class Exchange:
         self._meant: dict[int, ParsedMessage] = {}
 
     def read(self, text: str) -> ParsedMessage:
-        return ParsedMessage(text, self._today)
+        return parsed(text, self._today)
 
     # What the agent said.
 
@@ -132,7 +132,7 @@ class Exchange:
 
     @cached_property
     def pick(self) -> int | None:
-        if not self.prompt.text or not self.speech.text:
+        if not self.prompt.text or not is_short_reply(self.speech):
             return None
         return pick_in(self.remark, self.acts, self.options)
 
@@ -178,12 +178,15 @@ class Exchange:
     @property
     def accepts(self) -> bool:
         """Whether the user agrees, even if they change something."""
-        changes = self.proposes and self.acts.opens_with_yes and bool(self.new_details)
-        return self.agrees or changes
+        return self.agrees or (
+            self.proposes and self.acts.opens_with_yes and bool(self.new_details)
+        )
 
     @cached_property
     def new_details(self) -> list[Detail]:
         """What the reply gives that the agent had not said."""
+        if not details_in(self.speech):
+            return []
         theirs = self.put_details if self.prompt.text else []
         times = [value for each in theirs for value in each.values if isinstance(value, time)]
         unmeant = self.acts.inquiring | self.speech.negated
@@ -207,8 +210,8 @@ class Exchange:
 
     @property
     def wants_the_other(self) -> bool:
-        unmeant = self.acts.inquiring | self.remark.set_aside
-        return any(each[-1] not in unmeant for each in _THE_OTHER.spans(self.speech.tokens))
+        others = {each[-1] for each in _THE_OTHER.spans(self.speech.tokens)}
+        return bool(others and others - self.acts.inquiring - self.remark.set_aside)
 
     @property
     def changes(self) -> bool:

@@ -18,12 +18,13 @@ from askfirst._language import (
     lists_alternatives,
     name_words,
     names_an_id,
+    parsed,
 )
 
 
 def note_named(ledger: Ledger, text: str) -> None:
     """Remember the ids that the agent has shown, which a "yes" or a "both" may refer to."""
-    speech = ParsedMessage(text)
+    speech = parsed(text, ledger.today)
     for book in ledger.books.values():
         if named := book.ids_in(speech):
             book.search.named, book.search.named_at = named, len(ledger.remarks)

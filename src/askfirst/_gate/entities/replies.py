@@ -78,14 +78,16 @@ def take_reply(ledger: Ledger, asked: Sequence[Identifying], *, to_agent: bool) 
 
 def _take_agreement(ledger: Ledger, book: EntityResolver) -> None:
     exchange = ledger.dialogue[-1]
+    takes_up = exchange.accepts or (exchange.prompt.move == "statement" and exchange.acts.agrees)
     for named in book.named_in(exchange.put) if exchange.accepts else ():
         book.search.records[named].renewed_at = len(ledger.remarks)
-    if not book.entity.confirm or exchange.pick is not None:
+    if not book.entity.confirm or not (takes_up or len(book.search.named) == 1):
+        return
+    if exchange.pick is not None:
         return
     # What the agent has just described comes before an id that it named some turns ago.
     if book.search.named_at < len(ledger.remarks) - 1 and book.named_in(exchange.put):
-        takes_up = exchange.prompt.move == "statement" and exchange.acts.agrees
-        if (exchange.accepts or takes_up) and not exchange.options:
+        if takes_up and not exchange.options:
             id = book.sole_in(exchange.asked) or book.sole_in(exchange.put)
             if id and id in (book.named_in(exchange.meant()) or {id}):
                 _resolve(ledger, book, id, _SAID_YES)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
+from itertools import accumulate
 from string import ascii_lowercase
 from typing import Any, Literal
 
@@ -97,15 +98,15 @@ class EntityResolver:
 
     def ids_in(self, speech: ParsedMessage) -> list[str]:
         """The known records that a text names by their ids."""
-        if len(self._by_key) < _FEW_RECORDS and not any(map(speech.may_hold, self._by_key)):
+        few = len(self._by_key) < _FEW_RECORDS
+        wanted = {*filter(speech.may_hold, self._by_key)} if few else self._by_key
+        if not wanted:
             return []
         keys = [token.key for token in speech.tokens]
-        padded = [*keys, *[""] * _MOST_ID_WORDS]
         ids: dict[str, None] = {}
         for start in range(len(keys)):
-            run = ""
-            for key in padded[start : start + _MOST_ID_WORDS]:
-                if (run := run + key) in self._by_key:
+            for run in accumulate(keys[start : start + _MOST_ID_WORDS]):
+                if run in wanted:
                     ids |= dict.fromkeys(self._by_key[run])
         remark = RecordMentions(UserMessage(speech.text), speech)
         return [id for id in ids if is_mentioned(remark, id, self.cues)]

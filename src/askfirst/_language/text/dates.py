@@ -44,6 +44,7 @@ _RANGES = (
     ),
 )
 _ANY_MONTH = re.compile(rf"\b{_MONTH}")
+_JOINED_FIGURES = re.compile(r"[-/.]\d")
 _FIGURES = re.compile(rf"{_START}(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_END}")
 _DAY_AND_MONTH = re.compile(rf"{_START}(\d\d?)/(\d\d?){_END}")
 _NAMED_DAY = re.compile(rf"\b(?:{'|'.join(words.DAYS_FROM_TODAY)})\b")
@@ -69,8 +70,10 @@ def day_of_year(day: date) -> str:
 
 def dates_and_times(text: str, today: date | None) -> Iterator[Found]:
     """Each one in normalised `text`. 03/04/2026 has two readings, so it gives none."""
-    # Each pattern that is passed over needs the name of a month, which most texts lack.
-    forms, ranges = (_WRITTEN, _RANGES) if _ANY_MONTH.search(text) else (_WRITTEN[:1], ())
+    # Most patterns need figures or a certain word, which is quicker to look for.
+    in_figures = _JOINED_FIGURES.search(text) is not None
+    has_month = _ANY_MONTH.search(text) is not None
+    forms, ranges = _WRITTEN[:1] * in_figures + _WRITTEN[1:] * has_month, _RANGES * has_month
     written = [match for pattern in forms for match in pattern.finditer(text)]
     days = [(match, match["day"]) for match in written]
     for match in (match for pattern in ranges for match in pattern.finditer(text)):
@@ -79,12 +82,12 @@ def dates_and_times(text: str, today: date | None) -> Iterator[Found]:
     for match, number in days:
         with suppress(ValueError):
             yield from ((match, day) for day in _written(match, number, today))
-    for match in _FIGURES.finditer(text):
+    for match in _FIGURES.finditer(text) if in_figures else ():
         month, day = sorted((int(match[1]), int(match[2])))
         if day > 12 or day == month:
             with suppress(ValueError):
                 yield match, date(int(match[3]), month, day)
-    for match in _DAY_AND_MONTH.finditer(text) if today else ():
+    for match in _DAY_AND_MONTH.finditer(text) if in_figures and today else ():
         month, day = sorted((int(match[1]), int(match[2])))
         with suppress(ValueError):
             yield from ((match, each) for each in _near(month, day, today) if day > 12)
@@ -119,11 +122,11 @@ def _relative(text: str, today: date) -> Iterator[Found]:
     for match in _NAMED_DAY.finditer(text):
         if not _COUNTED_FROM.search(text[max(0, match.start() - 20) : match.start()]):
             yield match, today + timedelta(words.DAYS_FROM_TODAY[match[0]])
-    for match in _IN_A_MONTH.finditer(text):
+    for match in _IN_A_MONTH.finditer(text) if "month" in text else ():
         year, month = divmod(today.year * 12 + today.month - 1 + words.SHIFTS[match["shift"]], 12)
         with suppress(ValueError):
             yield match, date(year, month + 1, int(match["number"]))
-    for pattern, sign in _SPANS:
+    for pattern, sign in _SPANS if any(f" {unit}" in text for unit in words.DAYS_IN) else ():
         for match in pattern.finditer(text):
             count = 1 if match["count"] == words.ONE_OF else small_number(match["count"])
             if count is not None:
@@ -143,7 +146,8 @@ def _days_alone(text: str, today: date, written: list[re.Match[str]]) -> Iterato
 def _weekdays(text: str, today: date, dates_at: set[int]) -> Iterator[Found]:
     """In "Friday next week" and "Friday, 20 March", the Friday is not the coming one."""
     placed: set[int] = set()
-    for match in (match for pattern in _IN_A_WEEK for match in pattern.finditer(text)):
+    in_a_week = _IN_A_WEEK if "week" in text else ()
+    for match in (match for pattern in in_a_week for match in pattern.finditer(text)):
         placed.add(match.start("weekday"))
         offset = _WEEKDAY_NUMBERS[match["weekday"][:3]] - today.weekday()
         yield match, today + timedelta(offset + 7 * words.SHIFTS[match["shift"]])

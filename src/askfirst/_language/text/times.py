@@ -11,6 +11,8 @@ from askfirst._language.text.numbers import small_number
 _HALF = "|".join(words.HALVES.values())
 _PART = "|".join(words.PARTS_OF_DAY.values())
 _CLOCK = re.compile(
+    # It starts with a word, or in a date such as 2026-03-05t10:00. That test spares it the rest.
+    rf"(?:\b(?=\w)|(?<=t)(?=\d))"
     rf"(?:(?<!{words.GREETS} )\b(?P<before>{_PART})(?:{words.PART_TO_HOUR}| (?=\d\d?:)))?"
     # After a dash there may be the end of a range, as in 9am-5pm, or an offset, as in 09:00-05:00.
     rf"(?:(?<![\w/.:-])|(?<=\dt)|(?<=[\dm]-)(?=[\d:]{{1,5}} ?(?:{_HALF})))"
@@ -32,7 +34,7 @@ _DAYTIME = {10: 10, 11: 11, 12: 12, 1: 13, 2: 14, 3: 15, 4: 16}
 
 def times(text: str) -> Iterator[tuple[re.Match[str], time]]:
     """Each one in normalised `text`. "Half past five" has two readings, so it gives none."""
-    for match in _STARTS_RANGE.finditer(text):
+    for match in _STARTS_RANGE.finditer(text) if "-" in text or "\u2013" in text else ():
         start, end = int(match["hour"]) % 12, int(match["end"]) % 12
         is_late = match["half"].startswith("p") == (start <= end)
         with suppress(ValueError):

@@ -91,7 +91,7 @@ def _without_asides(speech: ParsedMessage, named: Named) -> Named:
     tokens, aside = speech.tokens, set[int]()
     own = {position for mention, _ in named for position in range(mention.start, mention.end)}
     asking_in = None
-    for clause in speech.clauses():
+    for clause in speech.clauses:
         sentence, start = tokens[clause.start].sentence, clause.start
         start += tokens[start].key in words.LINKS and len(clause) > 1
         if _ASKS_BACK.length_at(tokens, start) and not (

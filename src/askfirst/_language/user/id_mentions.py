@@ -85,8 +85,9 @@ class MentionLog(list[RecordMentions]):
 def is_mentioned(remark: RecordMentions, id: str, cues: Cues) -> bool:
     """Whether `id` stands in a text as an id, whatever is said of it."""
     wanted = read_value(id)
-    key, mentions = wanted.key or id, remark.speech.mentions(wanted)
-    return any(not key.isdecimal() or _is_id(remark, each, key, cues) for each in mentions)
+    if not (key := wanted.key or id).isdecimal():
+        return remark.speech.names(wanted)
+    return bool(_mentions(remark, wanted, key, cues))
 
 
 def names_another_id(remark: RecordMentions, id: str, cues: Cues) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, time
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -34,6 +35,7 @@ class Supplied:
     """False for what merely looks like one."""
 
 
+@lru_cache(maxsize=256)
 def kind_of(identifier: str) -> Kind:
     parts = name_words(identifier).split()
     if any(each in words.EMAIL for each in parts):
@@ -52,15 +54,14 @@ def _called(identifier: str) -> list[str]:
 
 
 def is_named(speech: ParsedMessage, identifier: str) -> bool:
-    keys, kind, called = (
-        [token.key for token in speech.tokens],
-        kind_of(identifier),
-        _called(identifier),
-    )
+    kind, called = kind_of(identifier), _called(identifier)
     if kind in _NAMES:
-        return any(key in _NAMES[kind] for key in keys)
+        return any(token.key in _NAMES[kind] for token in speech.tokens)
     if called == name_words(identifier).split() or called[-1] in words.CODES:
-        return bool(speech.mentions(" ".join(called)))
+        return speech.names(" ".join(called))
+    keys = [token.key for token in speech.tokens]
+    if set(keys).isdisjoint(words.NUMBER_WORDS):
+        return False
     return any(
         key in words.NUMBER_WORDS and key not in ("no", "code") and before not in words.PHONE
         for mention in speech.mentions(" ".join(called))

@@ -50,7 +50,7 @@ def _as_one_word(code: re.Match[str]) -> str:
 def hands_over(text: str) -> bool:
     """Whether an agent says that it is passing the user to a person."""
     speech = ParsedMessage(text)
-    clauses = (speech.tokens[each.start : each.stop] for each in speech.clauses())
+    clauses = (speech.tokens[each.start : each.stop] for each in speech.clauses)
     return any(
         _HANDS_OVER.search(" ".join(token.key for token in clause)) and not any(negated_in(clause))
         for clause in clauses

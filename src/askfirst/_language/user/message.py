@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from datetime import date
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from askfirst._language.english import user as words
@@ -72,12 +73,16 @@ class ParsedMessage:
 
     def mentions(self, value: object) -> list[Mention]:
         """Each place where `value` stands as whole words, in order."""
+        return sorted(mention for span in self._spans(value) for mention in self.mention_at(span))
+
+    def names(self, value: object) -> bool:
+        """Whether it mentions `value`, whatever it says of it."""
+        return any(not self._idioms.issuperset(span) for span in self._spans(value))
+
+    def _spans(self, value: object) -> set[range]:
         wanted = value if isinstance(value, Value) else read_value(value)
         spans = {*self._by_words(wanted)} if self.may_hold(wanted.key) else set()
-        spans.update(self._by_quantities(wanted.quantities) if wanted.quantities else ())
-        if not spans:
-            return []
-        return sorted(mention for span in spans for mention in self.mention_at(span))
+        return spans.union(self._by_quantities(wanted.quantities)) if wanted.quantities else spans
 
     def may_hold(self, key: str) -> bool:
         """A quick test that fails only where no run of words can make up `key`."""
@@ -98,7 +103,7 @@ class ParsedMessage:
 
     def _by_words(self, wanted: Value) -> Iterator[range]:
         key, tokens = wanted.key, self.tokens
-        heads = {key[:length] for length in range(1, _LONGEST_SPLIT)} | {wanted.first_word, key}
+        heads = {*accumulate(key[: _LONGEST_SPLIT - 1]), wanted.first_word, key}
         for head in heads & self._positions.keys():
             for start in self._positions[head]:
                 end, matched = start + 1, len(head)
@@ -120,6 +125,8 @@ class ParsedMessage:
         positions = defaultdict(list)
         for position, token in enumerate(self.tokens):
             positions[token.key].append(position)
+            if token.end - token.start == len(token.key):
+                continue
             name, _, extension = self.text[token.start : token.end].rpartition(".")
             if name and extension.isalpha() and "@" not in name:  # report.pdf names a format.
                 positions[extension].append(position)
@@ -160,19 +167,22 @@ class ParsedMessage:
         negated: set[int] = set()
         if not any(_NEGATIONS.spans(self.tokens)):
             return negated
-        for clause in self.clauses():
+        for clause in self.clauses:
             offset = clause.start
             negated.update(offset + p for p in negated_in(self.tokens[offset : clause.stop]))
         return negated
 
-    def clauses(self) -> Iterator[range]:
-        tokens, start = self.tokens, 0
+    @cached_property
+    def clauses(self) -> list[range]:
+        tokens = self.tokens
         inside = {p for span in _NEGATES_NEXT.spans(tokens) for p in span[1:]}  # "anything but"
         openers = {span.start for span in _OPENS_CLAUSE.spans(tokens)} - inside
-        for end in range(1, len(tokens) + 1):
-            if end == len(tokens) or end in openers or tokens[end].clause != tokens[start].clause:
-                yield range(start, end)
-                start = end
+        starts = [
+            place
+            for place, token in enumerate(tokens)
+            if not place or place in openers or token.clause != tokens[place - 1].clause
+        ]
+        return list(map(range, starts, [*starts[1:], len(tokens)]))
 
     @cached_property
     def _beside_or(self) -> tuple[set[int], set[int]]:
@@ -211,8 +221,12 @@ class ParsedMessage:
         return latest
 
 
-# A reply is read once to see whether it opens a request, and again when it is taken in.
-parsed = lru_cache(maxsize=16)(ParsedMessage)
+_parsed = lru_cache(maxsize=16)(ParsedMessage)
+
+
+def parsed(text: str, today: date | None = None) -> ParsedMessage:
+    """Several rules read the same message, one straight after the other."""
+    return _parsed(text, today)
 
 
 def negated_in(clause: list[Token], harmless: Iterable[int] = ()) -> Iterator[int]:

@@ -21,9 +21,13 @@ _MISHAPS = Phrases(MISHAPS)
 _LONGEST_REPLY, _MOST_UNEXPLAINED = 30, 3
 
 
+def is_short_reply(speech: ParsedMessage) -> bool:
+    return 0 < len(speech.tokens) <= _LONGEST_REPLY
+
+
 def pick_in(remark: RecordMentions, acts: Acts, options: Sequence[ParsedMessage]) -> int | None:
     tokens = remark.tokens
-    if len(options) < 2 or not 0 < len(tokens) <= _LONGEST_REPLY:
+    if len(options) < 2:
         return None
     text = remark.speech.text.strip()
     if len(exact := [n for n, each in enumerate(options) if each.text.strip() == text]) == 1:

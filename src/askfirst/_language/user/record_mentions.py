@@ -87,7 +87,7 @@ class RecordMentions:
         """Its clauses, cut again at "and". Each speaks of one thing."""
         joins = {span.start for span in _JOINS.spans(self.tokens)}
         parts: list[range] = []
-        for clause in self.speech.clauses():
+        for clause in self.speech.clauses:
             starts = [p for p in clause if p == clause.start or p in joins]
             parts += map(range, starts, [*starts[1:], clause.stop])
         return parts
@@ -96,7 +96,7 @@ class RecordMentions:
     def set_aside(self) -> set[int]:
         """The positions of words that say which record is not meant."""
         aside: set[int] = set()
-        for clause in self.speech.clauses():
+        for clause in self.speech.clauses:
             tokens = self.tokens[clause.start : clause.stop]
             aside.update(clause.start + p for p in negated_in(tokens, _complaints(tokens)))
         for part in self.parts:
