@@ -11,6 +11,7 @@ from askfirst._drafting.lookups import Finder, held_by, looks_like_a_person, loo
 from askfirst._drafting.preconditions import is_access_check, preconditions
 from askfirst._drafting.profile import Parameter, Profile, entity_named, is_person, split
 from askfirst._drafting.shapes import step
+from askfirst._language import singular
 from askfirst._messages import ToolSpec
 from askfirst._policy import is_path
 
@@ -288,7 +289,7 @@ def _id_name(parameter: Parameter) -> str:
         return f"{parameter.entity}_id"
     if (words.ROLES | words.PLAYED_BY_PEOPLE).intersection(parameter.words):
         return f"{parameter.entity}_{parameter.words[-1]}"
-    return parameter.name.removesuffix("s")
+    return singular(parameter.name)
 
 
 def _identifiers(searches: list[Profile], entity: str) -> list[str]:

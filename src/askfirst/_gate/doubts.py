@@ -16,8 +16,10 @@ from askfirst._language import (
     Clause,
     Detail,
     Exchange,
+    ParsedMessage,
     Value,
     choice_for,
+    is_sum,
     is_wrong_end,
     kind_of_quantity,
     name_words,
@@ -29,12 +31,16 @@ from askfirst._language import (
 _MOST_MESSAGES, _MOST_SLOTS = 20, 20
 
 
-def doubt_about(ledger: Ledger, write: ProposedWrite) -> str | None:
+def doubt_about(ledger: Ledger, write: ProposedWrite, *, is_agreed: bool) -> str | None:
+    """A yes settles the record and the values, but perhaps not what is to be done with them."""
     topic = ledger.topic[-_MOST_MESSAGES:]
     slots = list(_slots(ledger, write))[:_MOST_SLOTS]
     messages = [[_Part(c, write, slots) for c in each.clauses] for each in topic]
+    if is_agreed:
+        return _other_action(ledger, write, topic, messages)
     return (
         _not_asked(write, topic, messages)
+        or _other_tool(write, topic, messages)
         or _other_action(ledger, write, topic, messages)
         or next(filter(None, (_other_record(each, messages) for each in write.records)), None)
         or next(filter(None, (_other_value(write, each, messages) for each in slots)), None)
@@ -74,10 +80,11 @@ class _Part:
         text, named = self.clause.text, {}
         for book, ids in self._write.records.items():
             side = book.side_of(ids, text)
-            if side == "other":  # "Move her to basic" does not speak of whoever is on basic.
-                own = [each for slot in self._slots for each in text.mentions(slot.value)]
+            # "Move her to basic" does not speak of whoever is on basic.
+            if own := [e for slot in self._slots for e in text.mentions(slot.value) if side]:
                 places = {place for each in own for place in range(each.start, each.end)}
-                side = book.side_of(ids, text.only(range(len(text.tokens)), places))
+                rest = book.side_of(ids, text.only(range(len(text.tokens)), places))
+                side = rest if side == "other" else rest or side
             named[book] = side
         return named
 
@@ -91,7 +98,9 @@ class _Part:
 
     @cached_property
     def action(self) -> Side:
-        return self._write.action_among_siblings(self.clause.stems)
+        return self._write.action_among_siblings(
+            self.clause.stems | self._write.verbs_like(self.clause.verb)
+        )
 
     @cached_property
     def verb(self) -> str:
@@ -108,7 +117,15 @@ class _Part:
     @property
     def asks(self) -> bool:
         force = self.clause.force
+        if self.clause.may_request:  # With all that the call needs, it is more than a question.
+            return bool(self._slots) and all(self.side(each) == "own" for each in self._slots)
+        if self.clause.is_guess and not (self.record or self.action or self.gives_value):
+            return False
         return force == "asks" or (bool(self.action) and force in ("states", "fragment"))
+
+    @property
+    def gives_value(self) -> bool:
+        return any(self.side(each) == "own" for each in self._slots)
 
     def own_details(self, slot: _Slot) -> list[Detail]:
         return [each for each in self.clause.details if each.is_in([slot.value])]
@@ -146,6 +163,8 @@ _Messages = list[list[_Part]]
 
 def _not_asked(write: ProposedWrite, topic: list[Exchange], messages: _Messages) -> str | None:
     parts = [part for message in messages for part in message]
+    if write.siblings and _only_names_record(write, topic, parts):
+        return "nobody has said what is to be done with this record"
     if any(each.accepts or each.pick is not None or each.acts.says_go_ahead for each in topic):
         return None
     if not any(part.asks and part.action == "own" for part in parts):
@@ -166,17 +185,41 @@ def _not_asked(write: ProposedWrite, topic: list[Exchange], messages: _Messages)
     return None
 
 
+def _only_names_record(write: ProposedWrite, topic: list[Exchange], parts: list[_Part]) -> bool:
+    """ "About my August bill." "Do you mean this one?" "Yes." """
+    if not any(each.prompt.move == "yes_or_no" and each.accepts for each in topic):
+        return False
+    offers = (
+        e.prompt.move in ("go_ahead", "offer") or write.words & stems_in(e.put) for e in topic
+    )
+    return not any(offers) and not any(part.asks or part.gives_value for part in parts)
+
+
+def _other_tool(write: ProposedWrite, topic: list[Exchange], messages: _Messages) -> str | None:
+    """The call's values were given with another tool's name, and this one's has not come up."""
+    giving = [p.clause for message in messages for p in message if p.gives_value]
+    if not giving or not all(write.is_rival_named(each.stems) for each in giving):
+        return None
+    said = {word for each in topic for word in stems_in(each.put) | stems_in(each.speech)}
+    return "the user gave these values for another tool" if write.is_rival_named(said) else None
+
+
 def _other_action(
     ledger: Ledger, write: ProposedWrite, topic: list[Exchange], messages: _Messages
 ) -> str | None:
     """Nobody has named this tool's action, and the words fit another's on the same record."""
-    parts = [part for message in messages for part in message if part.record != "other"]
+    if not write.siblings:
+        return None
+    parts = [p for m in messages for p in m if p.record != "other" or p.clause.is_replaced]
     asking = [part for part in parts if part.asks]
-    if not write.siblings or any(part.action == "own" for part in asking):
+    if any(part.action == "own" for part in asking):
         return None
     if agreed := [each for each in topic if each.accepts]:  # The agent has its own words for it.
-        is_named = any(write.words & stems_in(each.put) for each in agreed)
-        is_other = write.action_among_siblings(agreed[-1].proposed) == "other" and not is_named
+        if any(write.words & stems_in(each.put) for each in agreed):
+            return None
+        is_other = write.action_among_siblings(agreed[-1].proposed) == "other"
+        moments = [each for each in agreed[-1].put_details if each.kind in ("date", "time")]
+        is_other = is_other or _suits_sibling(ledger, write, agreed[-1].put, moments)
     else:
         # "Now the chair" and "do it again" carry on with the last action.
         goes_on = any(each.tool in write.siblings for each in ledger.state.writes[-1:])
@@ -184,17 +227,22 @@ def _other_action(
         acting = [[e for e in m if e in asking and (e.action or e.verb)] for m in messages]
         latest = next(filter(None, reversed(acting)), [])
         is_other = goes_on or any(part.action == "other" for part in latest)
-        is_other = is_other or any(_suits_sibling(ledger, write, e) for e in asking if e.record)
+        is_other = is_other or any(
+            _suits_sibling(ledger, write, e.clause.text, e.clause.details)
+            for e in parts
+            if e.record == "own" and (e.asks or e.clause.force == "fragment")
+        )
     return "the user asked for another tool's action on this record" if is_other else None
 
 
-def _suits_sibling(ledger: Ledger, write: ProposedWrite, part: _Part) -> bool:
+def _suits_sibling(
+    ledger: Ledger, write: ProposedWrite, text: ParsedMessage, details: list[Detail]
+) -> bool:
     """Whether it gives a value or a record that another tool takes, and this one does not."""
-    text, tool = part.clause.text, write.call.name
-    own = {each.fact for each in ledger.arguments[tool]}
+    own = {each.fact for each in ledger.arguments[write.call.name]}
     for argument in (e for each in write.siblings for e in ledger.arguments[each]):
         if argument.rule.stated and not own:
-            if any(not e.is_in([*write.values, *write.record_values]) for e in part.clause.details):
+            if any(not e.is_in([*write.values, *write.record_values]) for e in details):
                 return True
         elif argument.rule.choices and argument.fact not in own:
             named = named_choices(text, argument.rule, "", replying=False)
@@ -280,6 +328,7 @@ def _has_rival(part: _Part, slot: _Slot, own: list[_Part]) -> bool:
         named = named_choices(part.clause.text, slot.argument.rule, "", replying=False)
         return part.side(slot) == "other" or len({choice for _, choice in named}) > 1
     roles = {detail.role for each in own for detail in each.own_details(slot)}
+    roles.update(["$"] if is_sum(slot.argument.fact) else ())  # It is not the 3 of "3 hours".
     return any(not e.role or e.role in roles or "" in roles for e in part.rivals(slot))
 
 

@@ -38,9 +38,10 @@ def standing_of(ledger: Ledger, write: ProposedWrite, done: Write | None) -> Sta
     standing = Standing("done") if done else Standing()
     for place in range(done.at if done else 0, len(ledger.dialogue)):
         standing = _Step(ledger, write, place).after(standing)
-    if standing.status == "free" and write.is_governed and (why := doubt_about(ledger, write)):
-        return Standing("unclear", why)
-    return standing
+    if standing.status not in ("free", "agreed") or not write.is_governed:
+        return standing
+    why = doubt_about(ledger, write, is_agreed=standing.status == "agreed")
+    return Standing("unclear", why) if why else standing
 
 
 def standing_since(ledger: Ledger, write: ProposedWrite, start: int) -> Standing:
@@ -121,13 +122,14 @@ class _Step:
     def _may_be_second_thought(self) -> bool:
         """It opens as one does, or it follows straight on a request and is not understood."""
         now, write = self._now, self._write
-        if now.acts.pauses:
+        if now.acts.pauses or (now.says_instead and not now.acts.of("request")):
             return True
         is_unread = write.is_governed and now.is_unread and not write.side_of(now.speech)
         return is_unread and not write.action_in(stems_in(now.speech)) and self._subject() == "own"
 
     def _after_pause(self, before: Standing) -> Standing:
-        if self._write.side_of(self._now.meant()) or self._now.new_details:
+        now, write = self._now, self._write
+        if write.record_in(now.meant()) or write.values_in(now.meant()) or now.new_details:
             return before
         return (
             self._hold("unclear", "the user broke in, and may have had second thoughts") or before
@@ -148,8 +150,10 @@ class _Step:
         action = write.action_in(stems_in(now.put, now.put_aside))
         if cover is None or (action == "other" and cover != "named" and not before.is_open):
             return before
-        if not before.holds:
-            return before if cover == "separate" else Standing("agreed")
+        if not before.holds:  # A yes to "Do you mean this one?" says nothing of what to do.
+            is_vague = now.prompt.move == "yes_or_no" and cover != "named"
+            is_vague = is_vague and not write.has_value_in(now.put)
+            return before if cover == "separate" or is_vague else Standing("agreed")
         if before.status == "done":
             anew = cover == "named" and not says_other(now.asked) and now.prompt.move != "read_back"
             lifts = anew or (cover != "separate" and (before.is_open or says_again(now.put)))
@@ -220,7 +224,7 @@ class _Step:
             return None
         action = write.action_in(now.topic)
         if now.is_extra:
-            is_whole = write.words <= now.topic and not write.records
+            is_whole = write.is_named_in_full(now.topic) and not write.records
             is_own = action == "own" and (is_whole or write.record_in(text) == "own")
             return "named" if is_own else "separate"
         if action == "own":

@@ -8,6 +8,7 @@ from askfirst._gate.arguments import key_of
 from askfirst._gate.entities.resolver import EntityResolver
 from askfirst._gate.ledger import Ledger
 from askfirst._language import (
+    CHANGES,
     Act,
     Exchange,
     ParsedMessage,
@@ -19,6 +20,7 @@ from askfirst._language import (
     named_choices,
     read_value,
     sets_value,
+    stands_for,
     stem,
     stems_in,
 )
@@ -28,6 +30,7 @@ from askfirst._policy import effect_of, rules_for
 Side = Literal["own", "other"] | None
 
 _MOST_VALUES, _LONGEST_VALUE = 200, 2000
+_CHANGES = {*map(stem, CHANGES)}
 
 
 class ProposedWrite:
@@ -52,7 +55,10 @@ class ProposedWrite:
 
     def _words_of(self, tool: str) -> set[str]:
         books = self._ledger.books.values()
-        return action_words(tool, [noun for each in books for noun in each.cues.own])
+        nouns = [noun for each in books for noun in each.cues.own]
+        for each in self._ledger.targets.get(tool, ()):  # The "standing" of a standing order.
+            nouns += name_words(str(each.rule.entity)).split()[:-1]
+        return action_words(tool, nouns)
 
     def action_in(self, stems: set[str]) -> Side:
         """Whose name these words fit best: this tool's, or another's."""
@@ -60,6 +66,21 @@ class ProposedWrite:
         best = max((len(each & stems) for each in self.rivals.values()), default=0)
         is_shadowed = any(own < each & stems for each in self.rivals.values())
         return "own" if own and not is_shadowed else "other" if best else None
+
+    def verbs_like(self, said: str) -> set[str]:
+        """The tools' verbs for which a user's may stand, if it is none of them as it is."""
+        if said in self.words or any(said in each for each in self.rivals.values()):
+            return set()
+        return {verb for tool in (self.call.name, *self.rivals) if (verb := stands_for(said, tool))}
+
+    def is_rival_named(self, stems: set[str]) -> bool:
+        """Whether they hold more than one word of another tool's name, and none of this one's."""
+        return self.words.isdisjoint(stems - _CHANGES) and any(
+            len(each & stems - _CHANGES) > 1 for each in self.rivals.values()
+        )
+
+    def is_named_in_full(self, stems: set[str]) -> bool:
+        return self.words - _CHANGES <= stems
 
     def is_action_of(self, act: Act) -> bool:
         stems = {stem(each) for each in (act.verb, *act.objects)}
@@ -96,6 +117,11 @@ class ProposedWrite:
                 named = named_choices(speech, argument.rule, argument.fact, replying=False)
                 found |= {c for mention, c in named if c in given and mention.stance == "meant"}
         return found
+
+    def has_value_in(self, speech: ParsedMessage) -> bool:
+        """Whether a text names one of its choices or stated values."""
+        governed = self._ledger.arguments.get(self.call.name, ())
+        return bool(governed and self.values_in(speech))
 
     def side_of(self, speech: ParsedMessage) -> Side:
         """Whether a text speaks of this write, or of one like it on another record."""

@@ -10,6 +10,7 @@ from askfirst._language.agent.question_forms import (
 )
 from askfirst._language.disclosure import has_unknown_codes, shows, telling_forms
 from askfirst._language.english import listed
+from askfirst._language.english.dialogue import CHANGES
 from askfirst._language.english.quantities import MONTHS, WEEKDAYS
 from askfirst._language.english.user import ALTERNATIVE, EMPTY, GREETINGS
 from askfirst._language.exchange import (
@@ -20,6 +21,7 @@ from askfirst._language.exchange import (
     says_again,
     says_other,
     sets_value,
+    stands_for,
     stems_in,
 )
 from askfirst._language.stated import (
@@ -54,7 +56,7 @@ from askfirst._language.user.choices import (
 )
 from askfirst._language.user.clauses import Clause
 from askfirst._language.user.descriptions import Descriptions
-from askfirst._language.user.details import Detail, kind_of_quantity
+from askfirst._language.user.details import Detail, is_sum, kind_of_quantity
 from askfirst._language.user.id_mentions import (
     DATE_IN_FIGURES,
     Cues,
@@ -95,6 +97,7 @@ from askfirst._language.user.terms import Phrase, Terms
 
 __all__ = [
     "ALTERNATIVE",
+    "CHANGES",
     "DATE_IN_FIGURES",
     "EMPTY",
     "GREETINGS",
@@ -150,6 +153,7 @@ __all__ = [
     "is_one_of",
     "is_open_question",
     "is_prose",
+    "is_sum",
     "is_taken_up",
     "is_wrong_end",
     "keys_of",
@@ -186,6 +190,7 @@ __all__ = [
     "singulars_and_plurals",
     "split_sentences",
     "stance_on",
+    "stands_for",
     "stem",
     "stems_in",
     "supplied_in",

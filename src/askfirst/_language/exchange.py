@@ -8,10 +8,10 @@ from functools import cached_property
 from askfirst._language.agent import asking_part, move_of
 from askfirst._language.agent.options import list_items, options_in
 from askfirst._language.english import dialogue as words
-from askfirst._language.english.quantities import BEFORE_PRONOUN, WEEKDAYS
+from askfirst._language.english.quantities import BEFORE_PRONOUN, SHIFTS, WEEKDAYS
 from askfirst._language.english.records import BUT, ONE, THE_OTHER
 from askfirst._language.english.user import EMPTY
-from askfirst._language.text.inflection import stem
+from askfirst._language.text.inflection import slips, stem
 from askfirst._language.text.tokens import Phrases, keys_of, name_words
 from askfirst._language.user.acts import Act, Acts
 from askfirst._language.user.clauses import Clause, clauses_of
@@ -24,11 +24,11 @@ from askfirst._language.user.record_mentions import Move, Prompt, RecordMentions
 
 _EXTRA, _ONE_OF = Phrases(words.EXTRA), Phrases(words.ONE_OF)
 _AGAIN, _THE_OTHER = Phrases(words.AGAIN), Phrases(THE_OTHER)
-_SIGN_OF_YES = re.compile(words.SIGN_OF_YES)
-_SIGN_OF_NO = re.compile(words.SIGN_OF_NO)
+_SIGN_OF_YES = re.compile(rf"^{words.SIGN_OF_YES}")
+_SIGN_OF_NO, _SIGN_OF_SLIP = re.compile(words.SIGN_OF_NO), re.compile(words.SIGN_OF_SLIP)
 _WAVERS = Phrases(words.WAVERS)
 _NO_TOPIC = {*EMPTY, *words.GOING_AHEAD, *words.NO_OBJECT}
-_ECHO_REACH, _SHORT = 4, 11
+_ECHO_REACH, _SHORT, _SHORT_VERB = 4, 11, 5
 _NOTHING = Prompt("")
 _PRONOUNS = ("it", "them", "that", "this", "these", "those")
 
@@ -37,7 +37,8 @@ class Exchange:
     def __init__(self, said: UserMessage, today: date | None = None) -> None:
         self.said, self.prompt, self._today = said, said.prompt or _NOTHING, today
         own, self.quotations = split_quotations(said.text)
-        self.speech = parsed(words.YES[0] if _SIGN_OF_YES.fullmatch(own) else own, today)
+        own = _SIGN_OF_SLIP.sub("make it ", _SIGN_OF_YES.sub("yes, ", own))
+        self.speech = parsed(own, today)
         self.remark = RecordMentions(said, self.speech)
         self.acts = Acts(self.remark)
         self._meant: dict[int, ParsedMessage] = {}
@@ -173,14 +174,20 @@ class Exchange:
             return False
         known = {stem(each.key) for each in self.put.tokens} | set(words.THANKS)
         adds = not known.issuperset(map(stem, said[0].objects))
-        return stem(said[0].verb) in self.topic and not adds and self.acts.is_firm(said[0])
+        keys = [self.speech.tokens[place].key for place in said[0].span]
+        after = keys[keys.index(said[0].verb) + 1 :][:1]
+        goes_ahead = said[0].verb in words.GOES_AHEAD and after in ([], [words.WITH])
+        is_asked = goes_ahead or stem(said[0].verb) in self.topic
+        return is_asked and not adds and self.acts.is_firm(said[0])
 
     @property
     def accepts(self) -> bool:
         """Whether the user agrees, even if they change something."""
-        return self.agrees or (
-            self.proposes and self.acts.opens_with_yes and bool(self.new_details)
-        )
+        if self.agrees or not self.proposes:
+            return self.agrees
+        in_part = self.acts.approves_part and self.is_definite
+        in_part = in_part and not any(e.details and e.force == "states" for e in self.clauses[1:])
+        return (self.acts.opens_with_yes or in_part) and bool(self.new_details)
 
     @cached_property
     def new_details(self) -> list[Detail]:
@@ -196,17 +203,24 @@ class Exchange:
             for each in details_in(self.speech, times)
             if each.span.start not in unmeant
             and not any((each.kind == "name", value) in said for value in each.values)
-            and not (each.kind == "name" and self.put.mentions(self.words_of(each.span)))
+            and not (each.kind in ("name", "date") and self._repeats(each.span))
         ]
 
-    def words_of(self, span: range) -> str:
-        return " ".join(each.key for each in self.speech.tokens[span.start : span.stop])
+    def _repeats(self, span: range) -> bool:
+        """After "Friday 20 March", the user's Friday is not the coming one."""
+        said = " ".join(each.key for each in self.speech.tokens[span.start : span.stop])
+        is_moved = any(e.key in SHIFTS for e in self.speech.tokens[: span.start][-1:])
+        return not is_moved and self.put.names(said)
 
     @property
     def turns_away(self) -> bool:
         """Whether the user says no to an item, or asks for another."""
         another = says_other(self.speech) and not self.acts.agrees
         return another or bool(self.acts.of("no", "withdrawal", "regret"))
+
+    @property
+    def says_instead(self) -> bool:
+        return any(each.key in words.INSTEAD for each in self.speech.tokens)
 
     @property
     def wants_the_other(self) -> bool:
@@ -340,7 +354,15 @@ def move_with(question: str, options: Sequence[str]) -> Move:
 def action_words(tool: str, nouns: Collection[str]) -> set[str]:
     """The stems in a tool's name that say what it does. `nouns` are what records are called."""
     keys = keys_of(name_words(tool))
+    keys += words.CHANGES if any(key in words.CHANGES for key in keys) else ()
     return {stem(key) for key in keys if key.isalpha() and key not in (*words.UNSPECIFIC, *nouns)}
+
+
+def stands_for(said: str, tool: str) -> str | None:
+    """The stem of a tool's verb, if `said` is that verb cut short or mistyped."""
+    verb = stem("".join(keys_of(name_words(tool))[:1]))
+    is_slip = len(verb) > _SHORT_VERB and not slips(said).isdisjoint(slips(verb))
+    return verb if is_slip or (len(said) > 2 and verb.startswith(said)) else None
 
 
 def sets_value(tool: str) -> bool:

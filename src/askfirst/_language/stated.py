@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 from typing import Literal
 
-from askfirst._language.english.dialogue import THEIRS, UNCHANGED
+from askfirst._language.english.dialogue import DAY, THEIRS, UNCHANGED
 from askfirst._language.english.quantities import DAYS_FROM_TODAY, SHIFTS
 from askfirst._language.english.user import EMPTY
 from askfirst._language.exchange import Exchange, says_again
@@ -249,8 +249,8 @@ def asks_for_same(
         return False
     if fact is None:
         return any(map(says_again, texts))
-    noun = name_words(fact).rpartition(" ")[2]
-    return any(text.means(f"{word} {noun}") for text in texts for word in UNCHANGED)
+    nouns = {name_words(fact).rpartition(" ")[2], *(DAY if kinds == {"date"} else ())}
+    return any(text.means(f"{w} {noun}") for text in texts for w in UNCHANGED for noun in nouns)
 
 
 def is_completed(dialogue: Sequence[Exchange], value: object, fact: str) -> bool:

@@ -75,7 +75,11 @@ REQUEST = Wording(
             rf"|you to (?:{_TELL_ME}|{_SUPPLY})|(?:your|the|an?|some|more|additional|further|two"
             r"|three|one)\b))|\ball i need\b"
         ),
-        "may ask get": r"(?:may|can|could) i (?:please )?(?:have|know|ask|get your|get the)\b",
+        "may can could + i": (
+            r"(?:may|can|could) i (?:please |just |also )?"
+            r"(?:(?:know|ask|have your|get your|get the)\b"
+            rf"|(?:have|take|confirm) (?:your|the|an?) (?:\w{{1,20}} ){{0,2}}{_DATUM})|may i have\b"
+        ),
         "know": (
             r"\bi would (?:like|love) to know\b|\b(?:can|could) i know\b"
             r"|\bit would (?:help|be (?:\w{1,10} )?(?:helpful|useful)) (?:for )?(?:me )?to know\b"

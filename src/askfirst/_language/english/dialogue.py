@@ -9,12 +9,13 @@ from askfirst._language.english import listed
 LEAD_INS = listed(
     """and, but, so, oh, ah, uh, um, er, hm, hmm, well, also, then, now, hey, hi, hello, actually,
     just, sorry, oops, anyway, by the way, btw, you know what, on second thought, on second
-    thoughts, quick question, one more thing, kindly, only, I just, I also, I only, I really"""
+    thoughts, quick question, one more thing, kindly, only, I just, I also, I only, I really, ha,
+    haha, lol, omg, god, wow, ugh, yay, phew"""
 )
 THANKS = listed(
     """please, pls, thanks, thank you, thx, ty, cheers, very much, so much, a lot, for me, for us,
-    now, right now, right away, then, sir, madam, if possible, if you can, if you could, after all,
-    anyway, already, I appreciate it"""
+    now, right now, right away, then, sir, madam, dear, mate, if possible, if you can, if you could,
+    after all, anyway, already, I appreciate it"""
 )
 
 YES = listed(
@@ -24,8 +25,12 @@ YES = listed(
     the one, that's it, that is it, that one, you got it, you've got it, why not, sure thing, spot
     on, no problem"""
 )
-SIGN_OF_YES = r"\s*(?:[\U0001f44d\U0001f44c\u2705][\U0001f3fb-\U0001f3ff\ufe0f]?|[Pp]lease[.!]?)\s*"
-"""A whole reply: a thumb, a tick or "please"."""
+SIGN_OF_YES = (
+    r"\s*(?:[\U0001f44d\U0001f44c\u2705][\U0001f3fb-\U0001f3ff\ufe0f]?|[Pp]lease[.!]?\s*$)"
+)
+"""A thumb or a tick that opens a reply, or "please" as all of it."""
+SIGN_OF_SLIP = r"^\s*\*(?=\w[^*\n]{0,40}$)"
+"""In a chat, "*4pm" corrects the last message."""
 SIGN_OF_NO = r"[\U0001f44e\u274c\U0001f6ab]"
 APPROVES = listed(
     """ok, okay, k, sure, alright, right, correct, exactly, good, great, fine, perfect, excellent,
@@ -52,14 +57,18 @@ RESERVATIONS = WAVERS + listed(
     """but, though, although, however, except, actually, instead, rather, wait, hold on, hang on,
     only, the other, wrong, change that, make it, make that"""
 )
+NOT_RESERVATIONS = listed("can't wait, cannot wait, not only")
 CONDITIONS = listed(
     "if, unless, once, until, provided, as long as, later, first, before, after, when, myself"
 )
 NOT_CONDITIONS = listed(
     "once more, once again, the first, the later, if so, if that's the, if that is the"
 )
-DEPENDS = listed("if, unless, once I, once I've, once we, once it, myself")
-NOT_DEPENDING = listed("if you, if possible, if so, if that's, if that is, if I can, even if")
+DEPENDS = listed("if, unless, once, myself")
+NOT_DEPENDING = listed(
+    """if you, if possible, if so, if that's, if that is, if I can, even if, at once, just once,
+    only once, this once, once more, once again, once a, once every, once per"""
+)
 REASONS = listed("because, since, although, though, whereas")
 INSTEAD = listed("instead, rather")
 
@@ -97,9 +106,9 @@ REQUESTS = listed(
     rather, I would rather, I prefer, I'd prefer, I would prefer, we want, we need, we'd like, we
     would like, want to, need to, I have to, I'll take, I will take, I'll have, I'll go with, let's,
     let us, go ahead and, you can, you may, is it possible, would it be possible, is there a way, is
-    there any way, any chance, do you mind, why don't you, I do want, I still want, I'm looking to,
-    I am looking to, I was hoping, I'm hoping, I decided, I've decided, I have decided, I meant, I
-    mean, how about, need, want"""
+    there any way, any chance, do you mind, would you mind, why don't you, I do want, I still want,
+    I'm looking to, I am looking to, I was hoping, I'm hoping, I decided, I've decided,
+    I have decided, I meant, I mean, how about, need, want"""
 )
 BEFORE_VERB = listed(
     "to, you, me, please, just, also, still, really, help, try, go, ahead, and, a, an, have, get"
@@ -109,15 +118,19 @@ LOOKS = listed(
     look into, wonder, I wonder, summarise, summarize, remind me, read"""
 )
 """A request for one of these is a question."""
-ASKS = listed(
-    """what, when, where, why, how, who, whose, which, whether, is, are, was, were, do, does, did,
-    has, have, will, would, should, can, could, am, isn't, aren't, didn't, doesn't, any, anything"""
+WH_WORDS = listed("what, when, where, why, how, who, whose, which")
+ASKS = WH_WORDS + listed(
+    """whether, is, are, was, were, do, does, did, has, have, will, would, should, can, could, am,
+    isn't, aren't, didn't, doesn't, any, anything"""
 )
+MAY_STATE = listed("which, any, anything, isnt, arent, didnt, doesnt")
+"""These ask only with a question mark: "didn't have my glasses on"."""
+MAY_REQUEST = listed("can, could")
 SUPPOSES = listed("if, suppose, supposing")
 OBJECTS = listed("the, a, an, my, our, it, them, that, this, these, those, me, us, all, both, him")
 """A word before one of these, at the start of a sentence, is a command."""
 AUXILIARIES = listed("is, are, was, were, has, had, will, would, does, did, may, might, must")
-SPEAKERS = listed("i, im, ive, we, weve, he, she, they, it, you, there, me")
+SPEAKERS = listed("i, im, ive, ill, we, weve, he, she, they, it, you, there, me")
 DOERS = listed("i, ive, we, weve, you, youve, they, he, she, already, was, were, been")
 IT = listed("it, that, this, him, her")
 REFERS = listed("about, regarding, that, which, as, than, like, after, before, with, of")
@@ -128,6 +141,7 @@ STEPS = listed("by, more, extra, another, additional, add, less, fewer, plus, mi
 PREPOSITIONS = listed("over, under, after, before, during, without, until")
 PLAIN_VERBS = listed("use, give, get, do, have, tell")
 THEIRS = listed("their, his, her")
+DAY = listed("day, date")
 UNCHANGED = listed("same, full, whole, entire")
 AGAIN = listed("again, once more, one more, repeat, same, a second, twice, redo, retry")
 
@@ -174,14 +188,27 @@ FORWARDED = (
 )
 """The line from which the rest of a message is somebody else's."""
 
+WITH, TOO = "with", "too"
 BETWEEN, FROM, TO = "between", "from", listed("to, until, till, through, into")
 SOURCES = listed("from, start, origin, source, begin, departure, pickup, checkin, in, old, min")
 TARGETS = listed("to, end, destination, target, new, dropoff, checkout, out, return, until, max")
 """In an argument's name, these say which end of "from A to B" it holds."""
 
-SETS = listed("set, change, update, edit, modify, resize, scale")
+CHANGES = listed("set, change, update, edit, modify")
+"""In a tool's name, each of these stands for the others."""
+SETS = CHANGES + listed("resize, scale")
 """In a tool's name, these say that its values replace old ones."""
 ENDS = listed("end, until, to, finish")
 UNSPECIFIC = listed("process, do, run, handle, perform, execute, tool, mcp, api, by, to, for, new")
 """In a tool's name, these say nothing of what it does."""
+PAST_FORMS = dict(
+    map(
+        str.split,
+        listed(
+            """bought buy, froze freeze, frozen freeze, held hold, hid hide, hidden hide, lent lend,
+            paid pay, sent send, sold sell, withdrawn withdraw, withdrew withdraw"""
+        ),
+    )
+)
+"""Of the irregular verbs that tools are named after."""
 ENDINGS = ("ations", "ation", "ments", "ment", "ings", "ing", "ion", "al", "ed", "es", "s", "e")

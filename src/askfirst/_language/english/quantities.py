@@ -29,7 +29,7 @@ MONTHS = {
     name: number for number, month in enumerate(_MONTHS, 1) for name in (month, month[:3])
 } | {"sept": 9}
 WEEKDAYS = listed("monday, tuesday, wednesday, thursday, friday, saturday, sunday")
-SHORT_WEEKDAYS = r"mon|tues?|weds?|thur?s?|fri|(?<=on )(?:sat|sun)|(?:sat|sun)(?= (?:at )?\d)"
+SHORT_WEEKDAYS = r"mon|tues?|weds?|thur?s?|fri|(?<=on )(?:sat|sun)|(?:sat|sun)(?=,? (?:at )?\d)"
 PAST_WEEKDAY = "last"
 SHIFTS = {"last": -1, "this": 0, "next": 1}
 WEEK = r"(?P<shift>last|this|next) week"
@@ -77,7 +77,12 @@ MINUTES_OFF = {"half past": 30, "quarter past": 15, "quarter after": 15, "quarte
 ON_THE_HOUR = r" ?o['\" ]?clock"
 HALVES = {"am": r"a\.?m\b", "pm": r"p\.?m\b"}
 PARTS_OF_DAY = {"am": "morning", "pm": "afternoon|evening", "night": "night|tonight"}
-HOURS_OF = {"morning": range(5, 12), "afternoon": range(12, 18), "evening": range(17, 23)}
+HOURS_OF = {
+    "morning": range(5, 12),
+    "afternoon": range(12, 18),
+    "evening": range(17, 23),
+    "night": (*range(20, 24), *range(5)),
+}
 HOUR_TO_PART = r"(?:in the |every |this |tomorrow |at |(?=tonight))"
 PART_TO_HOUR = r" (?:at|around|about|by) "
 BEFORE_HOUR = listed("at, around, till, until")

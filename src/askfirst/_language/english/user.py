@@ -7,6 +7,9 @@ is dropped.
 
 from askfirst._language.english import listed
 
+BEFORE_IS = listed("that, it, what, there, here, where, when, who, how, let, she, everything")
+"""People type "that's" as "thats" too."""
+
 NEGATES_CLAUSE = listed(
     """don't, doesn't, didn't, won't, wouldn't, shouldn't, can't, cannot, couldn't, mustn't, isn't,
     aren't, wasn't, weren't, haven't, hasn't, never, do not, does not, did not, will not, would not,

@@ -1,14 +1,15 @@
-"""English nouns in the singular and the plural."""
+"""The forms of English nouns and verbs."""
 
 import re
 from functools import lru_cache
 
-from askfirst._language.english.dialogue import ENDINGS
+from askfirst._language.english.dialogue import ENDINGS, PAST_FORMS
 
 _HISSING = ("s", "x", "z", "ch", "sh", "o")
 _ENDINGS = (("y", "ies"), ("f", "ves"), ("fe", "ves"), ("ouse", "ice"), ("", "s"))
 _IRREGULAR = {"person": "people", "child": "children", "movie": "movies", "cookie": "cookies"}
 _SINGULAR_OF = {many: one for one, many in _IRREGULAR.items()}
+_PAST = re.compile(rf"(un|re|pre|)({'|'.join(PAST_FORMS)})")
 _NO_PLURAL = re.compile(r"^(?:..?|has|series)$|(?:ss|us|sis)$")
 
 
@@ -41,9 +42,20 @@ def singulars_and_plurals(word: str) -> set[str]:
     return forms
 
 
+def is_past(word: str) -> bool:
+    return word.endswith("ed") or _PAST.fullmatch(word) is not None
+
+
+def slips(word: str) -> set[str]:
+    """Two words that share one of these differ by a letter, or by two that changed places."""
+    return {word, *(word[:place] + word[place + 1 :] for place in range(2, len(word)))}
+
+
 @lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """What "cancel", "cancelled" and "cancellation" have in common."""
+    if past := _PAST.fullmatch(word):
+        word = past[1] + PAST_FORMS[past[2]]
     for ending in ENDINGS:
         if word.endswith(ending) and len(word) - len(ending) > 2:
             word = word.removesuffix(ending)

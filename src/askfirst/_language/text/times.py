@@ -18,7 +18,8 @@ _CLOCK = re.compile(
     rf"(?:(?<![\w/.:-])|(?<=\dt)|(?<=[\dm]-)(?=[\d:]{{1,5}} ?(?:{_HALF})))"
     rf"(?:(?P<off>{'|'.join(words.MINUTES_OFF)}) )?"
     rf"(?P<hour>\d\d?|{'|'.join([*words.NUMBERS, *words.HOURS])})"
-    rf"(?:(?::|\.(?=\d\d ?(?:{_HALF})))(?P<minute>\d\d)(?::(?P<second>\d\d))?)?"
+    rf"(?:(?::|\.(?=\d\d ?(?:{_HALF}|{words.HOUR_TO_PART}(?:{_PART})\b)))"
+    rf"(?P<minute>\d\d)(?::(?P<second>\d\d))?)?"
     rf"(?P<exact>{words.ON_THE_HOUR})?"
     rf"(?: ?(?P<after>{_HALF}|{words.HOUR_TO_PART}(?:{_PART})\b)|(?![\d:])(?<![a-z](?=[a-z])))"
 )
@@ -56,7 +57,7 @@ def _hour(match: re.Match[str]) -> int | None:
         return None
     if not part or hour > 12:
         is_said = match.string.endswith(words.AT, 0, match.start())
-        if hour in _DAYTIME and not match["hour"].startswith("0") and (is_said or match["minute"]):
+        if hour in _DAYTIME and not match["hour"].startswith("0") and (is_said or is_clock):
             return _DAYTIME[hour]
         return hour if match["minute"] else None
     if re.search(words.PARTS_OF_DAY["night"], part):

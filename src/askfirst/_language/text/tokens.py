@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from askfirst._language.english.user import BEFORE_IS
 from askfirst._language.text.splitting import SENTENCE_END
 
 _INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
@@ -19,6 +20,7 @@ _WORD = re.compile(
 _PUNCTUATION = re.compile(r"[-_/:,']|(?<!\d)\.|\.(?!\d)|\+(?=\w)")
 _CLAUSE_END = re.compile(r"[.!,:()\u2013\u2014]|\s-+\s|--")
 _NOT_IN_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum() or code == ord("s"))
+_NO_APOSTROPHE = {f"{word}s": word for word in BEFORE_IS}
 _AREA_CODE = re.compile(r"\((\+?\d{1,5})\)(?=[ -]?\d)")
 
 
@@ -53,7 +55,8 @@ def tokenise(normalised: str) -> list[Token]:
             ends_sentence = ";" in gap or bool(SENTENCE_END.search(between, last, start + 1))
             sentence += ends_sentence
             clause += ends_sentence or _CLAUSE_END.search(gap) is not None
-        tokens.append(Token(word if word.isalnum() else _key(word), start, end, sentence, clause))
+        key = _NO_APOSTROPHE.get(word, word) if word.isalnum() else _key(word)
+        tokens.append(Token(key, start, end, sentence, clause))
         last = end
     return tokens
 
@@ -71,8 +74,9 @@ def letters_of(normalised: str) -> str:
 
 def keys_of(text: str) -> list[str]:
     if text.isascii() and text.isalnum():
-        return [text.lower()]
-    return [word if word.isalnum() else _key(word) for word in _WORD.findall(normalise(text))]
+        return [_NO_APOSTROPHE.get(text.lower(), text.lower())]
+    words = _WORD.findall(normalise(text))
+    return [_NO_APOSTROPHE.get(word, word) if word.isalnum() else _key(word) for word in words]
 
 
 @lru_cache(maxsize=1024)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from askfirst._language.english import dialogue as words
+from askfirst._language.english.records import BEFORE_NAME
 from askfirst._language.english.user import EMPTY
 from askfirst._language.text.tokens import Phrases, Token, keys_of
 from askfirst._language.user.record_mentions import RecordMentions
@@ -19,10 +20,11 @@ _WITHDRAWS, _REGRETS = Phrases(words.WITHDRAWS), Phrases(words.REGRETS)
 _FORBIDS, _PAUSES = Phrases(words.FORBIDS), Phrases(words.PAUSES)
 _REQUESTS, _LOOKS, _ASKS = Phrases(words.REQUESTS), Phrases(words.LOOKS), Phrases(words.ASKS)
 _NOT_CONDITIONS = Phrases(words.NOT_CONDITIONS)
-_WAVERS = Phrases(words.WAVERS)
+_WAVERS, _NOT_RESERVATIONS = Phrases(words.WAVERS), Phrases(words.NOT_RESERVATIONS)
 _GOES_AHEAD = Phrases(words.GOES_AHEAD)
 _AROUND_YES = {"".join(keys_of(each)) for each in words.AROUND_YES}
 _APPROVES, _NO_OBJECT, _EMPTY = set(words.APPROVES), set(words.NO_OBJECT), set(EMPTY)
+_APPROVED_PART = 4
 _LONGEST = 12
 """A yes or a withdrawal is short."""
 _MOST_PARTS = 200
@@ -87,6 +89,17 @@ class Acts:
     def opens_with_yes(self) -> bool:
         said = (each for each in self.all if each.kind != "thanks")
         return next((each.kind == "yes" for each in said), False)
+
+    @property
+    def approves_part(self) -> bool:
+        """Whether it opens as "Wednesday is fine, but ..." does."""
+        first = next((each for each in self.all if each.kind != "thanks"), None)
+        if not first or first.kind in ("inquiry", "no") or len(first.span) > _APPROVED_PART:
+            return False
+        last = first.span[-1]
+        return (
+            self._remark.tokens[last].key in _APPROVES and last not in self._remark.speech.negated
+        )
 
     @cached_property
     def agrees(self) -> bool:
@@ -177,7 +190,8 @@ class Acts:
         return self._remark.tokens[span.start : span.stop]
 
     def _is_reserved(self, span: range) -> bool:
-        return any(_RESERVATIONS.spans(self._tokens(span)))
+        tokens = self._tokens(span)  # "Can't wait" holds nothing back.
+        return bool(_RESERVATIONS.positions(tokens) - _NOT_RESERVATIONS.positions(tokens))
 
     def _opens_reserved(self, span: range) -> bool:
         return _RESERVATIONS.length_at(self._remark.tokens, span.start) > 0
@@ -206,7 +220,9 @@ class Acts:
         if length and not _REQUESTS.length_at(tokens, start) and rest:
             is_no = _NO.length_at(tokens, start) > 0 and not _YES.length_at(tokens, start)
             following = _longer(self._tokens(rest), rest, asked=asked)
-            if not is_no or following.kind != "other" or tokens[start].key != "no":
+            # The "no" of "no point waiting" and of "no idea" belongs to the next word.
+            is_noun = following.is_guess and not _has_object([e.key for e in self._tokens(rest)])
+            if not is_no or tokens[start].key != "no" or not (following.kind == "other" or is_noun):
                 yield Act("no" if is_no else "yes", part[: start + length])
                 short = len(rest) <= _LONGEST and _short(self._tokens(rest), 0, rest)
                 yield short or following
@@ -286,14 +302,10 @@ def _longer(tokens: list[Token], span: range, *, asked: bool) -> Act:
         return Act("request" if requests else "other", span)
     if _LOOKS.length_at(tokens, verb):
         return Act("inquiry", span)
-    if not requests and (_ASKS.length_at(tokens, verb) or keys[0] in words.SUPPOSES):
-        commands = keys[0] in ("do", "have") and not asked and keys[1:2] != ["you"]
-        if not commands and (asked or keys[0] not in ("which", "any", "anything")):
-            return (
-                Act("inquiry", span)
-                if asked or keys[0] not in words.SUPPOSES
-                else Act("other", span, objects=content)
-            )
+    if not requests and keys[0] in words.SUPPOSES:
+        return Act("inquiry", span) if asked else Act("other", span, objects=content)
+    if not requests and _asks(tokens, verb, asked=asked):
+        return Act("inquiry", span)
     if _FORBIDS.length_at(tokens, verb) or keys[0] == "not":
         return Act("other", span, objects=content)
     is_verb = keys[0] not in words.OBJECTS and (
@@ -306,11 +318,26 @@ def _longer(tokens: list[Token], span: range, *, asked: bool) -> Act:
     return Act("other", span, head, objects)
 
 
+def _asks(tokens: list[Token], start: int, *, asked: bool) -> bool:
+    """Whether it opens as a question does. `asked` says that it has a question mark."""
+    first, second, *_ = (*(each.key for each in tokens[start : start + 2]), "")
+    if asked:  # "Until when?"
+        leads = first in (*words.PREPOSITIONS, *BEFORE_NAME)
+        return _ASKS.length_at(tokens, start) > 0 or (leads and second in words.WH_WORDS)
+    commands = first in ("do", "have") and second != "you"
+    states = first in words.MAY_STATE and second not in words.SPEAKERS
+    return _ASKS.length_at(tokens, start) > 0 and not (commands or states)
+
+
+def _has_object(keys: list[str]) -> bool:
+    return keys[1] in words.OBJECTS or any(map(str.isdigit, keys[1]))
+
+
 def _commands(keys: list[str]) -> bool:
     """Whether a sentence opens with a verb and its object, as "send the deck" does."""
     if len(keys) < 2 or keys[0].endswith(("ing", "ed", "ly")) or keys[0] in _NO_OBJECT:
         return False
-    if keys[1] in words.OBJECTS or any(map(str.isdigit, keys[1])):
+    if _has_object(keys):
         return keys[0] not in words.PREPOSITIONS
     # "Renew Dune" has no other verb, unlike "Refunds take ages" and "Renewal is dear".
     has_verb = keys[1].endswith(("s", "ed")) or any(key in words.AUXILIARIES for key in keys)

@@ -13,7 +13,7 @@ from typing import Literal
 from askfirst._language.english import dialogue as words
 from askfirst._language.english.records import ADDS, DEFINITE, THE_OTHER, THEM
 from askfirst._language.english.user import EMPTY
-from askfirst._language.text.inflection import stem
+from askfirst._language.text.inflection import is_past, stem
 from askfirst._language.text.tokens import Phrases, Token, name_words
 from askfirst._language.user.acts import Act, Acts
 from askfirst._language.user.details import Detail, details_in, role_before
@@ -40,6 +40,8 @@ class Clause:
     replaces: bool
     """It corrects what came before."""
     is_replaced: bool
+    is_guess: bool
+    """It is a request only by its shape, and has no object."""
 
     @cached_property
     def details(self) -> list[Detail]:
@@ -55,7 +57,7 @@ class Clause:
         """The stems of what it tells as done: "I cancelled it", but not "I want it cancelled"."""
         keys = [each.key for each in self.text.tokens]
         pairs = pairwise(keys)
-        return {stem(key) for who, key in pairs if who in words.DOERS and key.endswith("ed")}
+        return {stem(key) for who, key in pairs if who in words.DOERS and is_past(key)}
 
     @cached_property
     def cores(self) -> list[ParsedMessage]:
@@ -66,6 +68,12 @@ class Clause:
         if words.FROM in keys and "to" in keys[(start := keys.index(words.FROM)) :]:
             cores.append(self.text.only(range(len(keys)), range(start, keys.index("to", start))))
         return cores
+
+    @property
+    def may_request(self) -> bool:
+        """Whether it asks as "can I see her on Friday" does."""
+        keys = [each.key for each in self.text.tokens if each.key not in words.LEAD_INS]
+        return self.force == "inquires" and any(key in words.MAY_REQUEST for key in keys[:1])
 
     @property
     def wavers(self) -> bool:
@@ -118,6 +126,7 @@ def clauses_of(remark: RecordMentions, acts: Acts) -> Iterator[Clause]:
             stem(act.verb) if force == "asks" else "",
             replaces=remark.replaces(act.span[-1]),
             is_replaced=act.span.stop < last_correction,
+            is_guess=act.is_guess and all(each.key not in words.OBJECTS for each in tokens[:3]),
         )
 
 
@@ -136,7 +145,9 @@ def _force(act: Act, tokens: list[Token]) -> Force:
         and len(keys) > _SHORT
         and all(key.isalpha() and key not in EMPTY for key in keys[1:])
     )
-    return "states" if has_verb and not any(_ADDS.spans(tokens)) else "fragment"
+    # The "too" of "60 is too much" adds nothing.
+    adds = any(keys[e.start] != words.TOO or e.stop == len(keys) for e in _ADDS.spans(tokens))
+    return "states" if has_verb and not adds else "fragment"
 
 
 def _depends(remark: RecordMentions, span: range) -> bool:

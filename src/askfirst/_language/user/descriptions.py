@@ -246,6 +246,7 @@ class Descriptions:
             after = remark.tokens[stop].key if stop < part.stop else ""
             is_definite = any(key in words.DEFINITE for key in keys)
             is_one = after != words.ONES and (self.terms.is_noun(after) or stop in starts)
+            is_one = is_one or (after == words.OF and phrases is _EXTREMES)
             if is_definite and is_one and start not in remark.set_aside | remark.new_values:
                 return range(start, stop)
         return None

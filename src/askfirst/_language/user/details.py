@@ -7,10 +7,11 @@ from decimal import Decimal
 from typing import Literal
 
 from askfirst._language.english import quantities
-from askfirst._language.english.records import TITLES
+from askfirst._language.english.records import PRICES, TITLES
 from askfirst._language.english.user import EMPTY
 from askfirst._language.text.dates import day_of_year
 from askfirst._language.text.inflection import stem
+from askfirst._language.text.tokens import name_words
 from askfirst._language.text.values import Value
 from askfirst._language.user.message import ParsedMessage
 
@@ -47,6 +48,11 @@ def kind_of_quantity(quantity: object) -> Kind:
     if isinstance(quantity, Decimal):
         return "number"
     return "time" if isinstance(quantity, time) else "date"
+
+
+def is_sum(fact: str) -> bool:
+    """Whether an argument's name says that it holds money."""
+    return any(word in PRICES for word in name_words(fact).split())
 
 
 def details_in(speech: ParsedMessage, near: Collection[time] = ()) -> list[Detail]:
@@ -87,9 +93,16 @@ def _number(
     if signed or any(key in quantities.CURRENCIES for key in after):
         return Detail("number", frozenset(values), span, "$")
     hours = [int(each) for each in values if isinstance(each, Decimal) and each in range(1, 24)]
-    if near and hours and span.start and tokens[span.start - 1].key in quantities.BEFORE_HOUR:
+    is_led = span.start > 0 and tokens[span.start - 1].key in quantities.BEFORE_HOUR
+    if near and hours and (is_led or _turns_down_hour(speech, near)):
         return Detail("time", frozenset([_nearest(time(hours[0]), near)]), span)
     return Detail("number", frozenset(values), span, role)
+
+
+def _turns_down_hour(speech: ParsedMessage, near: Collection[time]) -> bool:
+    """After "at 9:00", both numbers of "11 rather than 9" are hours."""
+    hours = {Decimal(each.hour % 12 or 12) for each in near}
+    return any(s.start in speech.negated for h in hours for s in speech.quantities.get(h, ()))
 
 
 def role_before(speech: ParsedMessage, position: int) -> str:

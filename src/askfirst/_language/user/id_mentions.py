@@ -16,6 +16,7 @@ Stance = Literal["meant", "taken back"]
 
 PHONE = re.compile(r"(?<![\w#-])\+?\(?(?!\d{4}-\d\d-\d\d\b)\d(?:[ ().-]{0,2}\d){6,14}(?![\w@-])")
 DATE_IN_FIGURES = re.compile(r"(?<![\w/.-])(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?![\w/-])")
+_MEASURE = re.compile(r"\d+[a-z]{1,4}")
 _LONG_ZIP = re.compile(r"(?<![\w-])(\d{5})-\d{4}(?![\w-])")
 _SHORTEST_PHONE = 7
 _MOST_HISTORIES = 50_000
@@ -193,6 +194,8 @@ def looks_alike(one: str, other: str) -> bool:
         return False
     if one.isdecimal() or other.isdecimal():
         return one.isdecimal() and other.isdecimal()
+    if bool(_MEASURE.fullmatch(one)) != bool(_MEASURE.fullmatch(other)):  # "4pm" is not like "B-4".
+        return False
     letters, digits = (one.rstrip("0123456789"), other.rstrip("0123456789")), "0123456789"
     prefixed = all(each and not set(each) & set(digits) for each in letters)
     return letters[0] == letters[1] if prefixed else len(one) == len(other)

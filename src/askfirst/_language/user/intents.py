@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 
 from askfirst._language.english import user as words
+from askfirst._language.text.inflection import singulars_and_plurals
 from askfirst._language.text.tokens import Phrases, Token, keys_of
 from askfirst._language.user.message import ParsedMessage, negated_in
 
 _ASKS_FOR_PERSON = re.compile("|".join(words.ASKS_FOR_PERSON))
 _CODE = re.compile(r"`[^`]{0,500}`|(?<!\S)(?=\S{0,200}(?:[*/\\_=<>{}|]|\w\.\w\w)[^\s*])\S+")
-_NOUNS_FOR_PERSON = frozenset(each.removesuffix("s") for each in words.NOUNS_FOR_PERSON)
+_NOUNS_FOR_PERSON = {form for e in words.NOUNS_FOR_PERSON for form in singulars_and_plurals(e)}
 _HANDS_OVER = re.compile(words.HANDS_OVER)
 _PERSON_ALONE = re.compile(words.PERSON_ALONE)
 _NOT_ASKING_NOW = Phrases(words.NOT_ASKING_NOW)
@@ -21,7 +22,7 @@ _POLITE = Phrases(words.POLITE)
 
 
 def wants_person(speech: ParsedMessage) -> bool:
-    if _NOUNS_FOR_PERSON.isdisjoint(token.key.removesuffix("s") for token in speech.tokens):
+    if _NOUNS_FOR_PERSON.isdisjoint(token.key for token in speech.tokens):
         return False
     if (prose := _CODE.sub(_as_one_word, speech.text)) != speech.text:
         speech = ParsedMessage(prose)  # The "agent" of agent-*.jsonl is a file's name.

@@ -212,6 +212,9 @@ class ParsedMessage:
     def corrected(self) -> dict[type, int]:
         """For each type of quantity, the position of the last one that replaces those before."""
         reach = {p for start in self.corrections for p in range(start, start + _CORRECTION_REACH)}
+        for clause in self.clauses if self.corrections else ():  # "4. Wait, Jo is ill, so 3."
+            said = [p for p in clause if self.tokens[p].key not in words.EMPTY]
+            reach.update(said if len(said) == 1 and said[0] > self.corrections[0] else ())
         latest: dict[type, int] = {}
         for quantity, spans in self.quantities.items():
             kind = date if isinstance(quantity, str) else type(quantity)

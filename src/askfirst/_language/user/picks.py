@@ -58,7 +58,8 @@ def _by_place(
             marked = text[token.start - 1 : token.start] == "#" or before in words.NUMBERED
             own = any(_shares_number(remark.speech, position, each) for each in options)
             figures = any(char.isdigit() for each in options for char in each.text)
-            alone = len(content) == 1 and not (figures if token.key.isdecimal() else own)
+            figures = figures and token.key.isdecimal() and not _numbers_a_line(remark, token.key)
+            alone = len(content) == 1 and not (figures or own)
             points = marked or after in ("one", "option") or alone
         else:  # "Let me check first" picks nothing.
             points = before == "the" or len(content) == 1 or after in ("one", "option")
@@ -68,6 +69,11 @@ def _by_place(
         if points:
             picks.update(_place(token.key, options, definite=before == "the" or after == "one"))
     return picks
+
+
+def _numbers_a_line(remark: RecordMentions, number: str) -> bool:
+    lines = remark.said.prompt.text.splitlines() if remark.said.prompt else []
+    return any(each.lstrip(" *").startswith((f"{number}.", f"{number})")) for each in lines)
 
 
 def _shares_number(reply: ParsedMessage, position: int, option: ParsedMessage) -> bool:

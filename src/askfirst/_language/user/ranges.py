@@ -1,9 +1,11 @@
 """The two ends of "between A and B" and of "from A to B", which are not interchangeable."""
 
-from collections.abc import Collection
-from datetime import time
+from collections.abc import Callable, Collection
+from datetime import date, time
 from decimal import Decimal
 from itertools import pairwise
+from operator import gt, lt
+from typing import Any
 
 from askfirst._language.english import dialogue as words
 from askfirst._language.text.tokens import name_words
@@ -19,9 +21,11 @@ def fits_argument(
 ) -> bool:
     """Whether the place where `value` stands suits `fact`. `beside` are its call's values."""
     tokens = speech.tokens
-    if _ends_hours(speech, mention, value):
-        name = set(name_words(fact).split())
+    name = set(name_words(fact).split())
+    if _shares_word(speech, mention, value, lt):  # The 3 of "2-3pm".
         return not name.isdisjoint(words.ENDS) or name.isdisjoint((*words.SOURCES, "time"))
+    if not name.isdisjoint(words.ENDS) and _shares_word(speech, mention, value, gt):
+        return False
     start, stop = max(0, mention.start - _REACH), min(len(tokens), mention.end + _REACH)
     near = [p for p in range(start, stop) if tokens[p].sentence == tokens[mention.start].sentence]
     if all(tokens[p].key not in (words.BETWEEN, words.FROM) for p in near):
@@ -41,12 +45,20 @@ def fits_argument(
     return True
 
 
-def _ends_hours(speech: ParsedMessage, mention: Mention, value: Value) -> bool:
-    """Whether it is the 3 of "2-3pm", where both ends stand in one word."""
-    if not value.quantities or not isinstance(own := value.quantities[0], time):
+def _shares_word(
+    speech: ParsedMessage, mention: Mention, value: Value, compare: Callable[[Any, Any], bool]
+) -> bool:
+    """Whether a range such as "7-11 May" has its other end on this side of `value`."""
+    if not value.quantities or not isinstance(own := value.quantities[0], date | time):
         return False
-    times = (e for e, spans in speech.quantities.items() if any(mention.start in s for s in spans))
-    return any(isinstance(each, time) and each < own for each in times)
+    ends = (e for e, spans in speech.quantities.items() if any(mention.start in s for s in spans))
+    # A day with no year is read in two years.
+    return any(
+        type(each) is type(own)
+        and compare(each, own)
+        and (isinstance(own, time) or f"{each:%Y%m}" == f"{own:%Y%m}")
+        for each in ends
+    )
 
 
 def _key_before(speech: ParsedMessage, detail: Detail) -> str:

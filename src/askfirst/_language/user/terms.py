@@ -8,10 +8,11 @@ from datetime import date, time
 from typing import Any, Protocol
 
 from askfirst._language.english import records as words
+from askfirst._language.english.dialogue import THANKS
 from askfirst._language.english.quantities import HOURS_OF, MONTHS
 from askfirst._language.english.user import EMPTY
 from askfirst._language.text.dates import day_of_year
-from askfirst._language.text.inflection import singulars_and_plurals
+from askfirst._language.text.inflection import singulars_and_plurals, slips
 from askfirst._language.text.tokens import keys_of, name_words
 from askfirst._language.text.values import read_value
 from askfirst._language.user.message import ParsedMessage
@@ -125,7 +126,7 @@ class Terms:
             self._periods[period].holders |= holders
             self._periods[period].paths.add(path)
         for key in (e for e in keys[-_MOST_WORDS:] if len(e) >= _LONG_WORD and e.isalpha()):
-            for slip in _slips(key):
+            for slip in slips(key):
                 self._slips[slip].add(key)
 
     def phrases(self, speech: ParsedMessage) -> list[Phrase]:
@@ -199,7 +200,7 @@ class Terms:
             key = token.key
             if not _LONG_WORD <= len(key) < 24 or key[:2] not in self._starts or position in taken:
                 continue
-            near = {word for slip in _slips(key) for word in self._slips.get(slip, ())}
+            near = {word for slip in slips(key) for word in self._slips.get(slip, ())}
             if len(near) == 1 and key not in self._parts and (word := near.pop()) in self._terms:
                 found += [(range(position, position + 1), self._terms[word])] * (
                     word[-1] == key[-1]
@@ -219,7 +220,9 @@ class Terms:
             if token.key not in self._periods or position in taken:
                 continue
             head, link, _, after = keys[position : position + 4]
-            leads = (self.is_noun(after) or position + 1 in starts) and link in words.DEFINITE
+            is_thing = token.key in MONTHS and after.isalpha() and after not in _EMPTY
+            leads = is_thing or self.is_noun(after) or position + 1 in starts
+            leads = leads and link in words.DEFINITE
             follows = link in words.IN_PERIOD and (self.is_noun(head) or position - 1 in ends)
             if leads or follows:
                 found.append((range(position, position + 1), self._periods[token.key]))
@@ -264,7 +267,7 @@ class Terms:
         written = speech.written[token.start : token.end] if is_cased else token.key
         if not written.islower() and before:  # Unlike "Sam Jones".
             return not after or not speech.written[speech.tokens[position + 1].start].isupper()
-        ends = not after or after in _EMPTY or after[0].isdigit()
+        ends = not after or after in _EMPTY or after in THANKS or after[0].isdigit()
         if before in words.DEFINITE:
             return ends and token.key in self._makes
         is_object = before in words.BEFORE_NAME or len(_clause(speech, position)) == 1
@@ -275,11 +278,6 @@ class Terms:
 def _clause(speech: ParsedMessage, position: int) -> list[int]:
     near = range(max(0, position - 2), position)
     return [p for p in near if speech.tokens[p].clause == speech.tokens[position].clause]
-
-
-def _slips(word: str) -> set[str]:
-    """Two words that share one of these differ by a letter, or by two that changed places."""
-    return {word, *(word[:place] + word[place + 1 :] for place in range(2, len(word)))}
 
 
 def _periods(value: object) -> Iterator[str]:

@@ -1,0 +1,198 @@
+"""Requests and replies as people type them in a chat, to an agent that words things its own way."""
+
+import pytest
+from gate.test_dialogue import (
+    BOOKING,
+    DUNE,
+    EMMA,
+    FINE,
+    RENEWALS,
+    RENEWING,
+    STATED,
+    Talk,
+    pay,
+    room,
+)
+from gate.test_requests import FRIDAY, runs
+
+from askfirst import Call, Gate, Policy
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "\U0001f44d thanks",
+        "omg yes",
+        "thats the one",
+        "That sounds fine, mate",
+        "Yes, can't wait",
+        "Please proceed with the renewal",
+        "I'd like to proceed",
+    ],
+)
+def test_a_yes(reply):
+    assert Talk(*RENEWING, reply).verdict(DUNE) == "allow"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "\U0001f44d but not yet",
+        "lol",
+        "Please continue looking",
+        "Please proceed with the other one",
+        "hm, no point paying late fees",
+    ],
+)
+def test_what_only_looks_like_a_yes_or_a_no_earns_a_question(reply):
+    assert Talk(*RENEWING, reply).verdict(DUNE) == "ask unconfirmed_write"
+
+
+@pytest.mark.parametrize(
+    "question", ["Could I have your surname?", "Can I take the card number?", "May I have a name?"]
+)
+def test_an_agent_that_asks_for_a_detail_asks_for_no_go_ahead(question):
+    assert Talk("Renew L-101.", f">{question}", "Okoro").verdict(DUNE) == "allow"
+
+
+def test_an_agent_that_asks_whether_it_can_act_does():
+    assert not Talk("Pay 5 of my fine.", ">Can I take the payment now?", "hmm").allowed(pay(5))
+
+
+@pytest.mark.parametrize("said", ["I'll pay at the desk instead", "Actually, I'll pay next month"])
+def test_a_user_who_will_do_it_themselves(said):
+    assert Talk("Pay 60 of my fine.", said).verdict(pay(60)) == "ask unconfirmed_write"
+    assert Talk("Pay 60 of my fine.", "Actually, pay it now").verdict(pay(60)) == "allow"
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_change"),
+    [
+        ("No, make it 60", True),
+        ("sorry, didnt look at the letter, its 60", True),
+        ("No thanks, I'll pay 60 at the desk", False),
+        ("No, 60 is too much", False),
+    ],
+)
+def test_a_number_beside_a_no_is_a_change_or_a_reason(reply, is_change):
+    talk = Talk(*FINE, reply)
+    assert not talk.allowed(pay(12.4))
+    assert bool(talk.allowed(pay(60))) == is_change
+
+
+SATURDAY, AT_SEVEN = room(day="2026-03-14"), room(time="19:00")
+
+
+@pytest.mark.parametrize(
+    ("reply", "booked"),
+    [
+        ("Friday is fine but 7 rather than 6", [AT_SEVEN]),
+        ("hour's perfect, do Saturday instead", [SATURDAY]),
+        ("Maple is nice, but 7 pm is my dinner", []),
+        ("Friday is good, maybe 7 pm", []),
+    ],
+)
+def test_a_yes_to_a_part_lets_the_rest_stand(reply, booked):
+    assert Talk(*BOOKING, reply).allowed(room(), AT_SEVEN, SATURDAY) == booked
+
+
+def test_a_number_picks_the_line_that_the_agent_gave_it():
+    listed = ">Which one?\n1. L-101 Dune\n2. L-102 Emma\n3. L-103 Ulysses"
+    assert Talk("Renew a loan", listed, "2").allowed(*RENEWALS) == [EMMA]
+
+
+@pytest.mark.parametrize(
+    ("said", "right", "wrong"),
+    [
+        ("tennis Friday half past two", f"{FRIDAY} 14:30", f"{FRIDAY} 02:30"),
+        ("tennis Friday, 8.15 in the evening", f"{FRIDAY} 20:15", f"{FRIDAY} 08:15"),
+        ("tennis Friday 3pm|*4pm", f"{FRIDAY} 16:00", f"{FRIDAY} 15:00"),
+        ("can i see about tennis friday at 3", f"{FRIDAY} 15:00", f"{FRIDAY} 16:00"),
+        ("yoga, 4 guests. wait, Bo has a cold, 3", "set_guests B-11 3", "set_guests B-11 4"),
+        ("cancle the spinning", "cancel_booking B-12", "cancel_booking B-11"),
+        ("Update yoga to 3 people", "set_guests B-11 3", "cancel_booking B-11"),
+        ("the May session is off, cancel that", "cancel_booking B-13", "cancel_booking B-11"),
+        ("Cancel the cheapest of my classes", "cancel_booking B-13", "cancel_booking B-12"),
+        ("Cancel yoga. Sorry, I mean spinning", "cancel_booking B-12", "cancel_booking B-11"),
+        ("Cancel spinning|actually do it by 4pm", "cancel_booking B-12", "cancel_booking B-11"),
+        (
+            "Cancel spinning, and move yoga to Friday",
+            "move_booking B-11 2026-04-17",
+            "move_booking B-12 2026-04-17",
+        ),
+        (
+            "I can't make yoga|>I could put you in on April 22. OK?|yes",
+            "move_booking B-11 2026-04-22",
+            "cancel_booking B-11",
+        ),
+        (
+            "Move $90 from checking to savings, I worked 3 days for it",
+            "transfer checking savings 90",
+            "transfer checking savings 3",
+        ),
+    ],
+)
+def test_the_write_that_was_meant(said, right, wrong):
+    assert runs(said, right)
+    assert not runs(said, wrong)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Until when can I cancel spinning?",
+        "once Jo replies, cancel spinning",
+        "about spinning|>Do you mean the class on Friday?|yes thats it",
+        "How late can I cancel spinning? Only wondering really",
+    ],
+)
+def test_nobody_has_asked_for_it(said):
+    assert not runs(said, "cancel_booking B-12")
+
+
+ORDER = {"id": {"entity": "standing_order"}}
+BANK = Policy.load(
+    {
+        "entities": {"standing_order": {"ask_for": "id"}},
+        "tools": {
+            "freeze_standing_order": {"args": ORDER},
+            "unfreeze_standing_order": {"args": ORDER},
+            "acknowledge_standing_order": {"args": ORDER},
+            "set_overdraft_limit": {"args": {"amount": STATED}},
+            "donate": {"args": {"amount": STATED}},
+            "report_travel": {"args": {"start": STATED, "end": STATED}},
+        },
+    }
+)
+
+
+def allowed(said, tools, **args):
+    gate = Gate(BANK, context={"today": "2026-04-14"})
+    gate.hear(said)
+    copies = {tool: Gate.restore(BANK, gate.save()) for tool in tools}
+    return [t for t, each in copies.items() if each.review([Call(t, args)])[0].kind == "allow"]
+
+
+@pytest.mark.parametrize(
+    ("said", "verb"),
+    [
+        ("I need standing order S-12 unfrozen", "unfreeze"),
+        ("I want standing order S-12 frozen", "freeze"),
+        ("ack the standing order S-12", "acknowledge"),
+        ("unfreze the standing order S-12", "unfreeze"),
+    ],
+)
+def test_an_action_in_another_form(said, verb):
+    assert allowed(said, list(BANK.tools)[:3], id="S-12") == [f"{verb}_standing_order"]
+
+
+def test_a_value_that_was_given_for_another_tool():
+    tools = ["set_overdraft_limit", "donate"]
+    assert allowed("Raise my overdraft limit to 300", tools, amount=300) == tools[:1]
+    assert allowed("Give 300 to the shelter", tools[1:], amount=300) == tools[1:]
+
+
+@pytest.mark.parametrize(("start", "end", "is_meant"), [(7, 9, True), (7, 7, False), (9, 9, False)])
+def test_the_ends_of_a_range_of_days(start, end, is_meant):
+    days = {"start": f"2026-05-0{start}", "end": f"2026-05-0{end}"}
+    assert bool(allowed("Report my travel 7-9 May", ["report_travel"], **days)) == is_meant
