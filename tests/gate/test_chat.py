@@ -59,6 +59,12 @@ def test_an_agent_that_asks_whether_it_can_act_does():
     assert not Talk("Pay 5 of my fine.", ">Can I take the payment now?", "hmm").allowed(pay(5))
 
 
+def test_a_question_that_states_the_calls_value_asks_for_a_go_ahead():
+    steps = "Pay 5 of my fine.", ">It is not due yet. Take the 5 anyway?"
+    assert Talk(*steps, "sure").allowed(pay(5))
+    assert not Talk(*steps, "well spotted, it can wait").allowed(pay(5))
+
+
 @pytest.mark.parametrize("said", ["I'll pay at the desk instead", "Actually, I'll pay next month"])
 def test_a_user_who_will_do_it_themselves(said):
     assert Talk("Pay 60 of my fine.", said).verdict(pay(60)) == "ask unconfirmed_write"
@@ -96,9 +102,17 @@ def test_a_yes_to_a_part_lets_the_rest_stand(reply, booked):
     assert Talk(*BOOKING, reply).allowed(room(), AT_SEVEN, SATURDAY) == booked
 
 
-def test_a_number_picks_the_line_that_the_agent_gave_it():
-    listed = ">Which one?\n1. L-101 Dune\n2. L-102 Emma\n3. L-103 Ulysses"
-    assert Talk("Renew a loan", listed, "2").allowed(*RENEWALS) == [EMMA]
+@pytest.mark.parametrize(
+    ("listed", "reply"),
+    [
+        ("Which one?\n1. L-101 Dune\n2. L-102 Emma\n3. L-103 Ulysses", "2"),
+        ("Which one?\na) Dune\nb) Emma\nc) Ulysses", "b please"),
+        ("You have: 1) Dune, 2) Emma, 3) Ulysses. Which is it?", "the second"),
+        ("It could be Dune or Emma.", "the latter"),
+    ],
+)
+def test_a_pick_by_the_place_or_the_label(listed, reply):
+    assert Talk("Renew a loan", f">{listed}", reply).allowed(*RENEWALS) == [EMMA]
 
 
 @pytest.mark.parametrize(
@@ -106,6 +120,27 @@ def test_a_number_picks_the_line_that_the_agent_gave_it():
     [
         ("tennis Friday half past two", f"{FRIDAY} 14:30", f"{FRIDAY} 02:30"),
         ("tennis Friday, 8.15 in the evening", f"{FRIDAY} 20:15", f"{FRIDAY} 08:15"),
+        ("tennis Friday at 17.45", f"{FRIDAY} 17:45", f"{FRIDAY} 17:00"),
+        ("tennis Friday 3pm|4pm*", f"{FRIDAY} 16:00", f"{FRIDAY} 15:00"),
+        ("tennis Friday 3pm, hang on, 4pm", f"{FRIDAY} 16:00", f"{FRIDAY} 15:00"),
+        ("cancel fridays class", "cancel_booking B-12", "cancel_booking B-11"),
+        ("Hatha is too early, cancel it", "cancel_booking B-11", "cancel_booking B-12"),
+        ("hi|>What is up?|yoga - drop it", "cancel_booking B-11", "cancel_booking B-12"),
+        (
+            "Move yoga to the last day of May",
+            "move_booking B-11 2026-05-31",
+            "move_booking B-11 2026-05-01",
+        ),
+        (
+            "Move yoga|>Shall I move it to June 9?|yes, but make it the 20th",
+            "move_booking B-11 2026-06-20",
+            "move_booking B-11 2026-04-20",
+        ),
+        (
+            "yoga is hard|>Rather than cancel, shall I move it to April 22?|yes",
+            "move_booking B-11 2026-04-22",
+            "cancel_booking B-11",
+        ),
         ("tennis Friday 3pm|*4pm", f"{FRIDAY} 16:00", f"{FRIDAY} 15:00"),
         ("can i see about tennis friday at 3", f"{FRIDAY} 15:00", f"{FRIDAY} 16:00"),
         ("yoga, 4 guests. wait, Bo has a cold, 3", "set_guests B-11 3", "set_guests B-11 4"),

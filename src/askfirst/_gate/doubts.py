@@ -98,9 +98,9 @@ class _Part:
 
     @cached_property
     def action(self) -> Side:
-        return self._write.action_among_siblings(
-            self.clause.stems | self._write.verbs_like(self.clause.verb)
-        )
+        """The "closed" of "mark it closed" is a value, and not the name of `close_deal`."""
+        stems = self.clause.stems - self._write.choice_words
+        return self._write.action_among_siblings(stems | self._write.verbs_like(self.clause.verb))
 
     @cached_property
     def verb(self) -> str:
@@ -215,7 +215,7 @@ def _other_action(
     if any(part.action == "own" for part in asking):
         return None
     if agreed := [each for each in topic if each.accepts]:  # The agent has its own words for it.
-        if any(write.words & stems_in(each.put) for each in agreed):
+        if any(write.words & stems_in(each.put, each.put_aside) for each in agreed):
             return None
         is_other = write.action_among_siblings(agreed[-1].proposed) == "other"
         moments = [each for each in agreed[-1].put_details if each.kind in ("date", "time")]

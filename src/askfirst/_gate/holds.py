@@ -150,10 +150,9 @@ class _Step:
         action = write.action_in(stems_in(now.put, now.put_aside))
         if cover is None or (action == "other" and cover != "named" and not before.is_open):
             return before
-        if not before.holds:  # A yes to "Do you mean this one?" says nothing of what to do.
-            is_vague = now.prompt.move == "yes_or_no" and cover != "named"
-            is_vague = is_vague and not write.has_value_in(now.put)
-            return before if cover == "separate" or is_vague else Standing("agreed")
+        if not before.holds:
+            is_apart = cover == "separate" or self._is_about_detail(cover)
+            return before if is_apart else Standing("agreed")
         if before.status == "done":
             anew = cover == "named" and not says_other(now.asked) and now.prompt.move != "read_back"
             lifts = anew or (cover != "separate" and (before.is_open or says_again(now.put)))
@@ -170,7 +169,7 @@ class _Step:
         is_unread = now.prompt.move == "yes_or_no" or self._is_unread_no
         if cover and now.said.is_foreign and is_unread:
             return self._hold_by_unread_question()
-        if cover is None or (now.prompt.move == "yes_or_no" and cover != "named"):
+        if cover is None or self._is_about_detail(cover):
             return None
         is_named = cover == "named" or self._write.side_of(now.put) == "own"
         if now.prompt.move == "read_back" and not (
@@ -188,6 +187,12 @@ class _Step:
         return hold and replace(
             hold, proposal=now, is_open=now.changes and not self._turns_to_rival()
         )
+
+    def _is_about_detail(self, cover: Cover) -> bool:
+        """ "Do you mean this one?" says nothing of what to do, unlike "Mark it as won?"."""
+        now = self._now
+        is_polar = now.prompt.move == "yes_or_no" and cover != "named"
+        return is_polar and not self._write.has_value_in(now.put)
 
     def _hold_by_unread_question(self) -> Standing | None:
         """In another language any question may ask for a go-ahead, unless it gets a detail."""
@@ -286,7 +291,8 @@ class _Step:
             return self._hold("unclear", _MAY_BE_WITHDRAWN) if is_own and is_all else None
         before = write.side_of(now.speech.only(range(act.span.start)))
         is_named = is_own or "own" in (record, before)
-        if not self._place and not is_named and not act.span.start:
+        is_request = before == "own" and act.may_ask and not self._subject()
+        if is_request or (not self._place and not is_named and not act.span.start):
             return None  # There is nothing to withdraw yet.
         return self._hold("refused", _WITHDRAWN, is_named=is_named)
 

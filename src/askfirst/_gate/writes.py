@@ -118,6 +118,12 @@ class ProposedWrite:
                 found |= {c for mention, c in named if c in given and mention.stance == "meant"}
         return found
 
+    @cached_property
+    def choice_words(self) -> set[str]:
+        arguments = (e for e in self._ledger.arguments.get(self.call.name, ()) if e.rule.choices)
+        chosen = (name_words(str(v)) for each in arguments for v in each.values(self.call.args))
+        return {stem(key) for each in chosen for key in keys_of(each)} - self.words
+
     def has_value_in(self, speech: ParsedMessage) -> bool:
         """Whether a text names one of its choices or stated values."""
         governed = self._ledger.arguments.get(self.call.name, ())

@@ -9,8 +9,9 @@ from askfirst._language.agent import asking_part, move_of
 from askfirst._language.agent.options import list_items, options_in
 from askfirst._language.english import dialogue as words
 from askfirst._language.english.quantities import BEFORE_PRONOUN, SHIFTS, WEEKDAYS
-from askfirst._language.english.records import BUT, ONE, THE_OTHER
+from askfirst._language.english.records import BUT, ONE, OR, THE_OTHER
 from askfirst._language.english.user import EMPTY
+from askfirst._language.text.dates import has_day_alone
 from askfirst._language.text.inflection import slips, stem
 from askfirst._language.text.tokens import Phrases, keys_of, name_words
 from askfirst._language.user.acts import Act, Acts
@@ -39,6 +40,12 @@ class Exchange:
         own, self.quotations = split_quotations(said.text)
         own = _SIGN_OF_SLIP.sub("make it ", _SIGN_OF_YES.sub("yes, ", own))
         self.speech = parsed(own, today)
+        if today and has_day_alone(self.speech.text):
+            days = (
+                each for each in self.put.quantities if isinstance(each, date) and each >= today
+            )
+            if len(months := {each.replace(day=1) for each in days}) == 1 and min(months) > today:
+                self.speech = ParsedMessage(own, today, *months)
         self.remark = RecordMentions(said, self.speech)
         self.acts = Acts(self.remark)
         self._meant: dict[int, ParsedMessage] = {}
@@ -110,7 +117,7 @@ class Exchange:
             listed = prompt.move == "offer" and not prompt.options
             texts = list_items(prompt.text) if listed else []
         elif prompt.move == "statement":
-            texts = list_items(prompt.text)
+            texts = options_in(prompt.text, [OR])
         else:
             texts = prompt.options or options_in(prompt.text)
         return [parsed(each, self._today) for each in texts] if len(texts) > 1 else []
@@ -240,7 +247,7 @@ class Exchange:
         if found and (self.pick is not None or any(True for _ in leaving_choice(self.speech))):
             return []
         if self.said.opens_request or self.acts.of("request", "yes"):
-            found = [each for each in found if each.forbids or each.verb not in words.ACTS_TOO]
+            found = [each for each in found if not each.may_ask]
         if self.prompt.move in ("question", "yes_or_no") or self.said.about or self.said.identifies:
             # "I'd rather not" and "skip it" then only decline to answer.
             unwilling = ("", "skip") if declines(self.speech) else ("skip",)

@@ -1,6 +1,7 @@
 """The options that an agent's turn lists, in their order."""
 
 import re
+from collections.abc import Sequence
 
 from askfirst._language.english import dialogue as words
 from askfirst._language.text.splitting import split_sentences
@@ -9,27 +10,38 @@ from askfirst._language.text.tokens import keys_of
 _ITEM = re.compile(
     r"^([ \t]{0,8})(?:[-*+\u2022]|\*{0,2}\(?(?:\d{1,2}|[a-zA-Z])[.)]\*{0,2})\s+", re.M
 )
+_ITEM_IN_LINE = re.compile(r"()(?:(?<=[:,;] )|(?<= or )|(?<= and ))\(?[1-9a-f]\) ")
 _BRACKETS = re.compile(r"\([^()]{0,200}\)")
 _COMMA = re.compile(r", (?!\d{4}\b)")
 _MOST = 50
 _OPENERS = {*words.LEAD_INS, *words.APPROVES, *words.YES, *words.THANKS}
 
 
+def _marks(text: str) -> list[re.Match[str]]:
+    marks = list(_ITEM.finditer(text)) or list(_ITEM_IN_LINE.finditer(text))
+    return [each for each in marks if len(each[1]) == len(marks[0][1])]
+
+
 def list_items(text: str) -> list[str]:
     """The items of its outermost list, each with the lines that are indented under it."""
-    marks = list(_ITEM.finditer(text))
-    outer = [each for each in marks if len(each[1]) == len(marks[0][1])]
+    outer = _marks(text)
     ends = [each.start() for each in outer[1:]] + [len(text)]
     items = [text[mark.end() : end] for mark, end in zip(outer, ends, strict=False)]
     return [re.split(r"\n+(?![ \t\n])", each)[0].strip() for each in items]
 
 
-def options_in(text: str) -> list[str]:
+def place_labelled(text: str, label: str) -> int | None:
+    """The place of the item that a list gives this number or letter."""
+    labels = [keys_of(each[0]) for each in _marks(text)]
+    return labels.index([label]) if labels.count([label]) == 1 else None
+
+
+def options_in(text: str, joins: Sequence[str] = words.JOINS) -> list[str]:
     """The items of a list, or else those of the last sentence that names several things."""
     if len(items := list_items(text)) > 1:
         return items if len(items) <= _MOST else []
     sentences = [each.rstrip(".!?") for each in split_sentences(text)]
-    for join in words.JOINS:
+    for join in joins:
         for sentence in reversed(sentences):
             if 1 < len(options := _enumerated(sentence.rpartition(": ")[2], join)) <= _MOST:
                 return options

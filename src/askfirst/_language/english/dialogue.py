@@ -29,8 +29,8 @@ SIGN_OF_YES = (
     r"\s*(?:[\U0001f44d\U0001f44c\u2705][\U0001f3fb-\U0001f3ff\ufe0f]?|[Pp]lease[.!]?\s*$)"
 )
 """A thumb or a tick that opens a reply, or "please" as all of it."""
-SIGN_OF_SLIP = r"^\s*\*(?=\w[^*\n]{0,40}$)"
-"""In a chat, "*4pm" corrects the last message."""
+SIGN_OF_SLIP = r"^\s*(?:\*(?=\S[^*\n]{0,40}$)|(?=[^*\s]{1,20}\*\s*$))"
+"""In a chat, "*4pm" or "4pm*" corrects the last message."""
 SIGN_OF_NO = r"[\U0001f44e\u274c\U0001f6ab]"
 APPROVES = listed(
     """ok, okay, k, sure, alright, right, correct, exactly, good, great, fine, perfect, excellent,
@@ -189,7 +189,7 @@ FORWARDED = (
 """The line from which the rest of a message is somebody else's."""
 
 WITH, TOO = "with", "too"
-BETWEEN, FROM, TO = "between", "from", listed("to, until, till, through, into")
+BETWEEN, FROM, TO = "between", "from", listed("to, until, till, til, through, into")
 SOURCES = listed("from, start, origin, source, begin, departure, pickup, checkin, in, old, min")
 TARGETS = listed("to, end, destination, target, new, dropoff, checkout, out, return, until, max")
 """In an argument's name, these say which end of "from A to B" it holds."""

@@ -61,6 +61,7 @@ _FIRST_TWENTY = listed(
 _TWENTIES = (f"twenty {word}" for word in _FIRST_TWENTY[:9])
 _ORDINALS = [*_FIRST_TWENTY, *_TWENTIES, "thirtieth", "thirty first"]
 DAYS_OF_MONTH = {word: day for day, word in enumerate(_ORDINALS, 1)}
+LAST_DAY = "last day (?:of|in)"
 DAY_TO_MONTH = r" of"
 MONTH_TO_DAY = r"(?: the)?"
 DATE_TO_YEAR = r"(?:,? |-| of | in )"

@@ -57,9 +57,9 @@ DOUBT = listed(
     can't remember, could be, might be, torn, difference between, which is better"""
 )
 CORRECTION = listed(
-    """actually, sorry, I mean, I meant, make that, make it, no wait, wait, scratch that, oops,
-    correction, or rather, on second thought, on second thoughts, change that to, change it to,
-    but now, this time"""
+    """actually, sorry, I mean, I meant, make that, make it, no wait, wait, hang on, hold on,
+    scratch that, oops, correction, or rather, on second thought, on second thoughts,
+    change that to, change it to, but now, this time"""
 )
 ASKS_BACK = listed(
     """what, how, why, when, where, which, who, is, are, was, does, did, will, would, should, do I,

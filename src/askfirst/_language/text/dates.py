@@ -44,6 +44,7 @@ _RANGES = (
     ),
 )
 _ANY_MONTH = re.compile(rf"\b{_MONTH}")
+_LAST_DAY = re.compile(rf"\b{words.LAST_DAY} {_MONTH}(?!,? \d)")
 _JOINED_FIGURES = re.compile(r"[-/.]\d")
 _FIGURES = re.compile(rf"{_START}(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_END}")
 _DAY_AND_MONTH = re.compile(rf"{_START}(\d\d?)/(\d\d?){_END}")
@@ -52,7 +53,8 @@ _COUNTED_FROM = re.compile(rf"{words.COUNTED_FROM} $")
 _WEEKDAY_NAME = rf"(?P<weekday>{'|'.join(words.WEEKDAYS)}|{words.SHORT_WEEKDAYS})"
 _WEEKDAY_NUMBERS = {name[:3]: number for number, name in enumerate(words.WEEKDAYS)}
 _WEEKDAY = re.compile(
-    rf"\b(?P<past>{words.PAST_WEEKDAY} )?{_WEEKDAY_NAME}\b(?=(?P<gap>{words.WEEKDAY_TO_DATE}))"
+    rf"\b(?P<past>{words.PAST_WEEKDAY} )?(?!(?<=on )\w+days){_WEEKDAY_NAME}(?:(?<=day)s)?\b"
+    rf"(?=(?P<gap>{words.WEEKDAY_TO_DATE}))"
 )
 _IN_A_WEEK = (
     re.compile(rf"\b{_WEEKDAY_NAME}{words.WEEKDAY_TO_WEEK}{words.WEEK}\b"),
@@ -68,8 +70,15 @@ def day_of_year(day: date) -> str:
     return f"--{day:%m-%d}"
 
 
-def dates_and_times(text: str, today: date | None) -> Iterator[Found]:
-    """Each one in normalised `text`. 03/04/2026 has two readings, so it gives none."""
+def has_day_alone(text: str) -> bool:
+    return _DAY_ALONE.search(text) is not None
+
+
+def dates_and_times(text: str, today: date | None, near: date | None = None) -> Iterator[Found]:
+    """Each one in normalised `text`. 03/04/2026 has two readings, so it gives none.
+
+    `near` is the start of the month under discussion, in which "the 14th" then falls.
+    """
     # Most patterns need figures or a certain word, which is quicker to look for.
     in_figures = _JOINED_FIGURES.search(text) is not None
     has_month = _ANY_MONTH.search(text) is not None
@@ -82,6 +91,9 @@ def dates_and_times(text: str, today: date | None) -> Iterator[Found]:
     for match, number in days:
         with suppress(ValueError):
             yield from ((match, day) for day in _written(match, number, today))
+    for match in _LAST_DAY.finditer(text) if has_month and today else ():
+        firsts = _near(words.MONTHS[match["month"]] % 12 + 1, 1, today)
+        yield from ((match, each - timedelta(1)) for each in firsts if isinstance(each, date))
     for match in _FIGURES.finditer(text) if in_figures else ():
         month, day = sorted((int(match[1]), int(match[2])))
         if day > 12 or day == month:
@@ -93,7 +105,7 @@ def dates_and_times(text: str, today: date | None) -> Iterator[Found]:
             yield from ((match, each) for each in _near(month, day, today) if day > 12)
     if today:
         yield from _relative(text, today)
-        yield from _days_alone(text, today, [match for match, _ in days])
+        yield from _days_alone(text, near or today, [match for match, _ in days])
         yield from _weekdays(text, today, {match.start() for match in written})
     yield from times(text)
 

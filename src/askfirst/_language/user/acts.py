@@ -49,6 +49,11 @@ class Act:
         """Whether it forbids a stop, as "don't forget the payment" does."""
         return self.forbids and self.verb in words.STOPS
 
+    @property
+    def may_ask(self) -> bool:
+        """Whether it is a withdrawal that may as well be a request, as "drop it" is."""
+        return not self.forbids and self.verb in words.ACTS_TOO
+
 
 class Acts:
     def __init__(self, remark: RecordMentions) -> None:

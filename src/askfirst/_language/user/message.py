@@ -43,9 +43,10 @@ class Mention(NamedTuple):
 class ParsedMessage:
     """One message, read once so that any value can be looked up in it."""
 
-    def __init__(self, text: str, today: date | None = None) -> None:
+    def __init__(self, text: str, today: date | None = None, near: date | None = None) -> None:
+        """`near` is the start of a later month that was put to its writer."""
         self.written, self.text = text, normalise(text)
-        self.today = today
+        self.today, self._near = today, near
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -65,7 +66,7 @@ class ParsedMessage:
             return start - (start > 0 and text[start - 1] in _SIGNS)
 
         parts = (", " if p in without else text[start_of(p) : start_of(p + 1)] for p in span)
-        return ParsedMessage("".join(parts), self.today)
+        return ParsedMessage("".join(parts), self.today, self._near)
 
     def places_of(self, word: str) -> list[int]:
         """The positions of the words with this stem."""
@@ -138,7 +139,7 @@ class ParsedMessage:
         found = defaultdict[Hashable, list[range]](list)
         ends = [token.end for token in self.tokens]
         taken: set[int] = set()  # The 5 of "March 5" is no amount.
-        for match, moment in dates_and_times(self.text, self.today):
+        for match, moment in dates_and_times(self.text, self.today, self._near):
             span = range(bisect_right(ends, match.start()), bisect_left(ends, match.end() - 1) + 1)
             found[moment].append(span)
             if "day" in match.groupdict():

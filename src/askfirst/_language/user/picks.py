@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, time
 
+from askfirst._language.agent.options import place_labelled
 from askfirst._language.english import dialogue as words
 from askfirst._language.english.quantities import MONTHS, WEEKDAYS
 from askfirst._language.english.user import EMPTY, MISHAPS, POLITE
@@ -18,7 +19,7 @@ _SHORT_FOR = {day[:n]: day for day in WEEKDAYS for n in (3, 4, 5)} | {
     name: str(number) + "/" for name, number in MONTHS.items()
 }
 _MISHAPS = Phrases(MISHAPS)
-_LONGEST_REPLY, _MOST_UNEXPLAINED = 30, 3
+_LONGEST_REPLY, _LONGEST_LABEL, _MOST_UNEXPLAINED = 30, 2, 3
 
 
 def is_short_reply(speech: ParsedMessage) -> bool:
@@ -32,6 +33,12 @@ def pick_in(remark: RecordMentions, acts: Acts, options: Sequence[ParsedMessage]
     text = remark.speech.text.strip()
     if len(exact := [n for n, each in enumerate(options) if each.text.strip() == text]) == 1:
         return exact[0]
+    label, put = remark.core, remark.said.prompt
+    place = place_labelled(put.text, label) if put and len(label) <= _LONGEST_LABEL else None
+    if place in range(len(options)) and not (
+        label.isdecimal() and any(each.names(label) for each in options)
+    ):
+        return place
     unmeant = remark.set_aside | remark.doubted | acts.inquiring | remark.speech.negated
     for part in remark.parts:  # "The card doesn't work" says why not.
         troubled = any(_MISHAPS.spans(tokens[part.start : part.stop]))
@@ -58,8 +65,7 @@ def _by_place(
             marked = text[token.start - 1 : token.start] == "#" or before in words.NUMBERED
             own = any(_shares_number(remark.speech, position, each) for each in options)
             figures = any(char.isdigit() for each in options for char in each.text)
-            figures = figures and token.key.isdecimal() and not _numbers_a_line(remark, token.key)
-            alone = len(content) == 1 and not (figures or own)
+            alone = len(content) == 1 and not (figures if token.key.isdecimal() else own)
             points = marked or after in ("one", "option") or alone
         else:  # "Let me check first" picks nothing.
             points = before == "the" or len(content) == 1 or after in ("one", "option")
@@ -69,11 +75,6 @@ def _by_place(
         if points:
             picks.update(_place(token.key, options, definite=before == "the" or after == "one"))
     return picks
-
-
-def _numbers_a_line(remark: RecordMentions, number: str) -> bool:
-    lines = remark.said.prompt.text.splitlines() if remark.said.prompt else []
-    return any(each.lstrip(" *").startswith((f"{number}.", f"{number})")) for each in lines)
 
 
 def _shares_number(reply: ParsedMessage, position: int, option: ParsedMessage) -> bool:

@@ -8,11 +8,11 @@ from datetime import date, time
 from typing import Any, Protocol
 
 from askfirst._language.english import records as words
-from askfirst._language.english.dialogue import THANKS
+from askfirst._language.english.dialogue import AUXILIARIES, PREPOSITIONS, THANKS, TO
 from askfirst._language.english.quantities import HOURS_OF, MONTHS
 from askfirst._language.english.user import EMPTY
 from askfirst._language.text.dates import day_of_year
-from askfirst._language.text.inflection import singulars_and_plurals, slips
+from askfirst._language.text.inflection import is_past, singulars_and_plurals, slips
 from askfirst._language.text.tokens import keys_of, name_words
 from askfirst._language.text.values import read_value
 from askfirst._language.user.message import ParsedMessage
@@ -21,6 +21,7 @@ from askfirst._messages import leaves, search
 _OPENING = 3  # Letters, by which most words are seen to begin no value.
 _MOST_WORDS, _LONG_WORD = 8, 7
 _EMPTY = frozenset(EMPTY)
+_ENDS_NAME = _EMPTY.union(THANKS, PREPOSITIONS, TO)
 _HEAD_ENDS = re.compile(rf"[,(:]| - | (?:{'|'.join(words.AFTER_HEAD)}) ")
 _IN_PATH = re.compile(r"[/\\._]|(?<=[a-z]{2})-(?=[a-z]{2})")
 _MAKE = re.compile(r"[A-Za-z]{1,20}[A-Z]|\w{1,20} (?:[A-Z]{0,3}\d|[A-Z]{2})")
@@ -71,6 +72,8 @@ class Terms:
         }
         fields = (key for path in paths for key in name_words(path).split()[-1:])
         self._nouns = {*nouns, *fields, words.ONE, words.ONES}
+        self._heads = self._nouns | {key for path in paths for key in keys_of(name_words(path))}
+        """What may follow a name: the "car" of "the Malaga car", where there is a `car_class`."""
         self._own = nouns
         self._terms = defaultdict[Hashable, Term](Term)
         self._parts = defaultdict[str, Term](lambda: Term(is_part=True))
@@ -257,7 +260,7 @@ class Terms:
         if len(token.key) < 2:
             return False
         later = speech.tokens[position + 2 : position + 3] if after and after not in _EMPTY else []
-        if after in self._nouns or any(
+        if after in self._heads or any(
             e.key in self._own and e.clause == token.clause for e in later
         ):
             return not token.key.isdecimal()
@@ -267,12 +270,13 @@ class Terms:
         written = speech.written[token.start : token.end] if is_cased else token.key
         if not written.islower() and before:  # Unlike "Sam Jones".
             return not after or not speech.written[speech.tokens[position + 1].start].isupper()
-        ends = not after or after in _EMPTY or after in THANKS or after[0].isdigit()
+        ends = not after or after in _ENDS_NAME or after[0].isdigit()
         if before in words.DEFINITE:
             return ends and token.key in self._makes
         is_object = before in words.BEFORE_NAME or len(_clause(speech, position)) == 1
+        is_subject = not before and (after in AUXILIARIES or is_past(after))
         is_owner = speech.text.endswith("'s", 0, token.end)
-        return is_owner or (ends and (is_object or not written.islower()))
+        return is_owner or is_subject or (ends and (is_object or not written.islower()))
 
 
 def _clause(speech: ParsedMessage, position: int) -> list[int]:
