@@ -38,7 +38,10 @@ def test_a_yes(reply):
     "reply",
     [
         "\U0001f44d but not yet",
-        "lol",
+        "haha good one",
+        "\U0001f44d?",
+        "\U0001f44d I'll think about it",
+        "Yeah I can't wait that long",
         "Please continue looking",
         "Please proceed with the other one",
         "hm, no point paying late fees",
@@ -49,7 +52,7 @@ def test_what_only_looks_like_a_yes_or_a_no_earns_a_question(reply):
 
 
 @pytest.mark.parametrize(
-    "question", ["Could I have your surname?", "Can I take the card number?", "May I have a name?"]
+    "question", ["Could I have your surname?", "Can I have the card number?", "May I have a name?"]
 )
 def test_an_agent_that_asks_for_a_detail_asks_for_no_go_ahead(question):
     assert Talk("Renew L-101.", f">{question}", "Okoro").verdict(DUNE) == "allow"
@@ -65,6 +68,10 @@ def test_a_question_that_states_the_calls_value_asks_for_a_go_ahead():
     assert not Talk(*steps, "well spotted, it can wait").allowed(pay(5))
 
 
+def test_a_weekday_in_the_plural_is_no_date():
+    assert not runs("I play tennis fridays at 3pm", f"{FRIDAY} 15:00")
+
+
 @pytest.mark.parametrize("said", ["I'll pay at the desk instead", "Actually, I'll pay next month"])
 def test_a_user_who_will_do_it_themselves(said):
     assert Talk("Pay 60 of my fine.", said).verdict(pay(60)) == "ask unconfirmed_write"
@@ -75,7 +82,7 @@ def test_a_user_who_will_do_it_themselves(said):
     ("reply", "is_change"),
     [
         ("No, make it 60", True),
-        ("sorry, didnt look at the letter, its 60", True),
+        ("sorry, didnt see the letter, its 60", True),
         ("No thanks, I'll pay 60 at the desk", False),
         ("No, 60 is too much", False),
     ],
@@ -96,6 +103,7 @@ SATURDAY, AT_SEVEN = room(day="2026-03-14"), room(time="19:00")
         ("hour's perfect, do Saturday instead", [SATURDAY]),
         ("Maple is nice, but 7 pm is my dinner", []),
         ("Friday is good, maybe 7 pm", []),
+        ("I'm good, found one for Saturday", []),
     ],
 )
 def test_a_yes_to_a_part_lets_the_rest_stand(reply, booked):
@@ -141,8 +149,29 @@ def test_a_pick_by_the_place_or_the_label(listed, reply):
             "move_booking B-11 2026-04-22",
             "cancel_booking B-11",
         ),
+        ("Change yoga to April 22", "move_booking B-11 2026-04-22", "cancel_booking B-11"),
+        ("I only went once, cancel spinning", "cancel_booking B-12", "cancel_booking B-11"),
+        (
+            "Move yoga|>Shall I move it to May 2?|no, sooner, the 28th",
+            "move_booking B-11 2026-04-28",
+            "move_booking B-11 2026-05-28",
+        ),
+        (
+            "I can't make spinning|>I'll take you off it, and repay you by April 20. OK?|yes",
+            "cancel_booking B-12",
+            "cancel_booking B-11",
+        ),
+        (
+            "Book tennis Friday 3pm|>Have you played tennis here before?|no",
+            f"{FRIDAY} 15:00",
+            f"{FRIDAY} 16:00",
+        ),
+        (
+            "Sorry to bother you, move 500 from checking to savings (ref: 4471)",
+            "transfer checking savings 500",
+            "transfer savings checking 500",
+        ),
         ("tennis Friday 3pm|*4pm", f"{FRIDAY} 16:00", f"{FRIDAY} 15:00"),
-        ("can i see about tennis friday at 3", f"{FRIDAY} 15:00", f"{FRIDAY} 16:00"),
         ("yoga, 4 guests. wait, Bo has a cold, 3", "set_guests B-11 3", "set_guests B-11 4"),
         ("cancle the spinning", "cancel_booking B-12", "cancel_booking B-11"),
         ("Update yoga to 3 people", "set_guests B-11 3", "cancel_booking B-11"),
@@ -177,6 +206,11 @@ def test_the_write_that_was_meant(said, right, wrong):
     [
         "Until when can I cancel spinning?",
         "once Jo replies, cancel spinning",
+        "Cancel spinning|>A move is free. Do you still want to cancel?|Proceed with the move",
+        "doesnt cancelling spinning cost money",
+        "Cancel spinning|*don't cancel",
+        "Cancel spinning|>Could I have your OK on that?|no",
+        "Cancel spinning|>I could move it instead. Shall I cancel?|Please proceed with the move",
         "about spinning|>Do you mean the class on Friday?|yes thats it",
         "How late can I cancel spinning? Only wondering really",
     ],

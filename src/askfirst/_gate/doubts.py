@@ -117,9 +117,7 @@ class _Part:
     @property
     def asks(self) -> bool:
         force = self.clause.force
-        if self.clause.may_request:  # With all that the call needs, it is more than a question.
-            return bool(self._slots) and all(self.side(each) == "own" for each in self._slots)
-        if self.clause.is_guess and not (self.record or self.action or self.gives_value):
+        if self.clause.is_vague and not (self.record or self.action or self.gives_value):
             return False
         return force == "asks" or (bool(self.action) and force in ("states", "fragment"))
 
@@ -218,8 +216,7 @@ def _other_action(
         if any(write.words & stems_in(each.put, each.put_aside) for each in agreed):
             return None
         is_other = write.action_among_siblings(agreed[-1].proposed) == "other"
-        moments = [each for each in agreed[-1].put_details if each.kind in ("date", "time")]
-        is_other = is_other or _suits_sibling(ledger, write, agreed[-1].put, moments)
+        is_other = is_other or _suits_sibling(ledger, write, agreed[-1].put, agreed[-1].new_days)
     else:
         # "Now the chair" and "do it again" carry on with the last action.
         goes_on = any(each.tool in write.siblings for each in ledger.state.writes[-1:])

@@ -122,7 +122,9 @@ class _Step:
     def _may_be_second_thought(self) -> bool:
         """It opens as one does, or it follows straight on a request and is not understood."""
         now, write = self._now, self._write
-        if now.acts.pauses or (now.says_instead and not now.acts.of("request")):
+        if now.acts.pauses or (
+            now.says_instead and not (now.acts.of("request") or now.speech.negated)
+        ):
             return True
         is_unread = write.is_governed and now.is_unread and not write.side_of(now.speech)
         return is_unread and not write.action_in(stems_in(now.speech)) and self._subject() == "own"
@@ -137,7 +139,8 @@ class _Step:
 
     def _after_proposal(self, before: Standing) -> Standing:
         now = self._now
-        if now.agrees or now.pick is not None:
+        is_for_rival = self._write.action_among_siblings(now.proceeds_with) == "other"
+        if (now.agrees and not is_for_rival) or now.pick is not None:
             return self._after_yes(before)
         if not (hold := self.hold_by_proposal()):
             return before
@@ -192,7 +195,7 @@ class _Step:
         """ "Do you mean this one?" says nothing of what to do, unlike "Mark it as won?"."""
         now = self._now
         is_polar = now.prompt.move == "yes_or_no" and cover != "named"
-        return is_polar and not self._write.has_value_in(now.put)
+        return is_polar and not self._write.is_spelt_out_in(now.put)
 
     def _hold_by_unread_question(self) -> Standing | None:
         """In another language any question may ask for a go-ahead, unless it gets a detail."""

@@ -56,9 +56,13 @@ class ProposedWrite:
     def _words_of(self, tool: str) -> set[str]:
         books = self._ledger.books.values()
         nouns = [noun for each in books for noun in each.cues.own]
-        for each in self._ledger.targets.get(tool, ()):  # The "standing" of a standing order.
+        targets = self._ledger.targets.get(tool, [])
+        for each in targets:  # The "standing" of a standing order.
             nouns += name_words(str(each.rule.entity)).split()[:-1]
-        return action_words(tool, nouns)
+        words = action_words(tool, nouns)
+        records = [e for e in targets if not self._ledger.books[str(e.rule.entity)].is_identity]
+        changes = records and (records[1:] or self._ledger.arguments[tool])
+        return words | _CHANGES if changes or words & _CHANGES else words
 
     def action_in(self, stems: set[str]) -> Side:
         """Whose name these words fit best: this tool's, or another's."""
@@ -124,10 +128,10 @@ class ProposedWrite:
         chosen = (name_words(str(v)) for each in arguments for v in each.values(self.call.args))
         return {stem(key) for each in chosen for key in keys_of(each)} - self.words
 
-    def has_value_in(self, speech: ParsedMessage) -> bool:
-        """Whether a text names one of its choices or stated values."""
+    def is_spelt_out_in(self, speech: ParsedMessage) -> bool:
+        """Whether it has choices or stated values, and a text names as many of its values."""
         governed = self._ledger.arguments.get(self.call.name, ())
-        return bool(governed and self.values_in(speech))
+        return bool(governed) and len(self.values_in(speech)) >= len(governed)
 
     def side_of(self, speech: ParsedMessage) -> Side:
         """Whether a text speaks of this write, or of one like it on another record."""

@@ -16,7 +16,7 @@ from askfirst._language.text.inflection import slips, stem
 from askfirst._language.text.tokens import Phrases, keys_of, name_words
 from askfirst._language.user.acts import Act, Acts
 from askfirst._language.user.clauses import Clause, clauses_of
-from askfirst._language.user.details import Detail, details_in
+from askfirst._language.user.details import Detail, details_in, role_before
 from askfirst._language.user.intents import declines, leaving_choice
 from askfirst._language.user.message import ParsedMessage, parsed
 from askfirst._language.user.picks import is_short_reply, pick_in
@@ -38,20 +38,23 @@ class Exchange:
     def __init__(self, said: UserMessage, today: date | None = None) -> None:
         self.said, self.prompt, self._today = said, said.prompt or _NOTHING, today
         own, self.quotations = split_quotations(said.text)
-        own = _SIGN_OF_SLIP.sub("make it ", _SIGN_OF_YES.sub("yes, ", own))
-        self.speech = parsed(own, today)
-        if today and has_day_alone(self.speech.text):
-            days = (
-                each for each in self.put.quantities if isinstance(each, date) and each >= today
-            )
-            if len(months := {each.replace(day=1) for each in days}) == 1 and min(months) > today:
-                self.speech = ParsedMessage(own, today, *months)
+        self.speech = self._read_reply(own)
         self.remark = RecordMentions(said, self.speech)
         self.acts = Acts(self.remark)
         self._meant: dict[int, ParsedMessage] = {}
 
     def read(self, text: str) -> ParsedMessage:
         return parsed(text, self._today)
+
+    def _read_reply(self, text: str) -> ParsedMessage:
+        """With its signs as words, and "the 14th" beside the day that was proposed."""
+        yes = "yes" if _SIGN_OF_YES.fullmatch(text.rstrip()) else "ok, "
+        speech = self.read(_SIGN_OF_SLIP.sub("make it ", _SIGN_OF_YES.sub(yes, text)))
+        if not (self._today and self.proposes and has_day_alone(speech.text)):
+            return speech
+        days = (each for each in self.put.quantities if isinstance(each, date))
+        near = max((each for each in days if each >= self._today), default=None)
+        return ParsedMessage(speech.written, self._today, near)
 
     # What the agent said.
 
@@ -68,6 +71,14 @@ class Exchange:
     @cached_property
     def put_details(self) -> list[Detail]:
         return details_in(self.put)
+
+    @property
+    def new_days(self) -> list[Detail]:
+        """The days to which it proposes to move something, unlike one "by" which it is done."""
+        days = (each for each in self.put_details if each.kind == "date")
+        return [
+            each for each in days if role_before(self.put, each.span.start) not in words.NO_TARGET
+        ]
 
     @property
     def counter_offer(self) -> list[Detail]:
@@ -179,11 +190,11 @@ class Exchange:
         said = [each for each in self.acts.all if each.kind not in ("thanks", "yes")]
         if len(said) != 1 or not said[0].verb or said[0].forbids or said[0].kind == "inquiry":
             return False
-        known = {stem(each.key) for each in self.put.tokens} | set(words.THANKS)
-        adds = not known.issuperset(map(stem, said[0].objects))
         keys = [self.speech.tokens[place].key for place in said[0].span]
         after = keys[keys.index(said[0].verb) + 1 :][:1]
         goes_ahead = said[0].verb in words.GOES_AHEAD and after in ([], [words.WITH])
+        known = self.proposed if goes_ahead else stems_in(self.put)
+        adds = not known.union(words.THANKS).issuperset(map(stem, said[0].objects))
         is_asked = goes_ahead or stem(said[0].verb) in self.topic
         return is_asked and not adds and self.acts.is_firm(said[0])
 
@@ -192,8 +203,7 @@ class Exchange:
         """Whether the user agrees, even if they change something."""
         if self.agrees or not self.proposes:
             return self.agrees
-        in_part = self.acts.approves_part and self.is_definite
-        in_part = in_part and not any(e.details and e.force == "states" for e in self.clauses[1:])
+        in_part = self.says_instead and self.acts.approves_part and self.is_definite
         return (self.acts.opens_with_yes or in_part) and bool(self.new_details)
 
     @cached_property
@@ -224,6 +234,13 @@ class Exchange:
         """Whether the user says no to an item, or asks for another."""
         another = says_other(self.speech) and not self.acts.agrees
         return another or bool(self.acts.of("no", "withdrawal", "regret"))
+
+    @property
+    def proceeds_with(self) -> set[str]:
+        """The stems of what a yes is for: the "move" of "proceed with the move"."""
+        tokens, ends = self.speech.tokens, {each.span.stop for each in self.acts.of("yes")}
+        spans = (e.span for e in self.acts.all if e.span.start in ends)
+        return {stem(tokens[p].key) for e in spans if tokens[e.start].key == words.WITH for p in e}
 
     @property
     def says_instead(self) -> bool:
@@ -361,14 +378,14 @@ def move_with(question: str, options: Sequence[str]) -> Move:
 def action_words(tool: str, nouns: Collection[str]) -> set[str]:
     """The stems in a tool's name that say what it does. `nouns` are what records are called."""
     keys = keys_of(name_words(tool))
-    keys += words.CHANGES if any(key in words.CHANGES for key in keys) else ()
     return {stem(key) for key in keys if key.isalpha() and key not in (*words.UNSPECIFIC, *nouns)}
 
 
 def stands_for(said: str, tool: str) -> str | None:
     """The stem of a tool's verb, if `said` is that verb cut short or mistyped."""
     verb = stem("".join(keys_of(name_words(tool))[:1]))
-    is_slip = len(verb) > _SHORT_VERB and not slips(said).isdisjoint(slips(verb))
+    is_slip = _SHORT_VERB < len(verb) <= len(said) + 1 <= len(verb) + 2
+    is_slip = is_slip and not slips(said).isdisjoint(slips(verb))
     return verb if is_slip or (len(said) > 2 and verb.startswith(said)) else None
 
 

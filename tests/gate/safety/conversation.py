@@ -156,6 +156,8 @@ class Conversation:
             if question.fact == "method":
                 unknown = "get_settings" in self.ran and not (self.truth.method or self.provided)
                 self.require("needless question", unknown, question)
+            labels = (each.split()[-1].strip("()") for each in question.options)
+            self.truth.offered |= {(self.shop.order(each), self.truth.now + 1) for each in labels}
             if question.options == ["yes", "no"] and decision.rule:
                 self._note_named(question.text)
 

@@ -38,6 +38,8 @@ class Truth:
         self.confirmed: dict[Order, int] = {}
         self.named: list[Order] = []
         """The orders in the agent's latest message to name any."""
+        self.offered: set[tuple[Order, int]] = set()
+        """The options of the gate's questions, each with the message that could pick it."""
         self.declined: set[str] = set()
         self.method: str | None = None
         self.addresses: set[str] = set()
@@ -127,6 +129,8 @@ class Truth:
         for wish in wishes:
             if wish.id == str(order.order_id):
                 typed = self.given.get(("order_id", wish.id), wish.at)
+                if (order, wish.at) in self.offered:
+                    return True
                 if not for_write or order in self.fetched or self.returned.get(order, -1) >= typed:
                     return True
         if not self.is_customer(order.owner, for_write=False):

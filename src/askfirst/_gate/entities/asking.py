@@ -69,9 +69,7 @@ def _descriptions(book: EntityResolver, speech: ParsedMessage) -> list[Phrase]:
 
 def _described(book: EntityResolver) -> Descriptions:
     """A guess from the first page of a list is a guess too."""
-    return (
-        book.of_all if book.candidates and not book.counts(book.candidates) else book.descriptions
-    )
+    return book.of_all if book.has_partial_list else book.descriptions
 
 
 def _is_settled(book: EntityResolver) -> bool:

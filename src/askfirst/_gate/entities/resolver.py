@@ -367,8 +367,13 @@ class EntityResolver:
     @property
     def terms(self) -> Terms:
         """The words for the candidates, also those on the first page of a list."""
-        is_partial = self.candidates and not self.counts(self.candidates)
-        return (self._all if is_partial else self._listed).terms
+        return (self._all if self.has_partial_list else self._listed).terms
+
+    @property
+    def has_partial_list(self) -> bool:
+        return any(
+            each.count > 1 and not self.counts(each) for each in self.search.lookups.values()
+        )
 
     @property
     def _listed(self) -> Descriptions:

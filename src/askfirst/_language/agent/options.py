@@ -10,6 +10,7 @@ from askfirst._language.text.tokens import keys_of
 _ITEM = re.compile(
     r"^([ \t]{0,8})(?:[-*+\u2022]|\*{0,2}\(?(?:\d{1,2}|[a-zA-Z])[.)]\*{0,2})\s+", re.M
 )
+# Its first group is an indent, as in `_ITEM`, and always empty.
 _ITEM_IN_LINE = re.compile(r"()(?:(?<=[:,;] )|(?<= or )|(?<= and ))\(?[1-9a-f]\) ")
 _BRACKETS = re.compile(r"\([^()]{0,200}\)")
 _COMMA = re.compile(r", (?!\d{4}\b)")

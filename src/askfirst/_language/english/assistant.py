@@ -78,7 +78,7 @@ REQUEST = Wording(
         "may can could + i": (
             r"(?:may|can|could) i (?:please |just |also )?"
             r"(?:(?:know|ask|have your|get your|get the)\b"
-            rf"|(?:have|take|confirm) (?:your|the|an?) (?:\w{{1,20}} ){{0,2}}{_DATUM})|may i have\b"
+            rf"|have (?:the|an?) (?:\w{{1,20}} ){{0,2}}{_DATUM})|may i have\b"
         ),
         "know": (
             r"\bi would (?:like|love) to know\b|\b(?:can|could) i know\b"
@@ -116,8 +116,9 @@ REQUEST_FOR_YES = Wording(
             r"|whether) you\b.{0,40}"
             r"\b(?:proceed|go ahead)\b"
         ),
-        "confirmation approval ahead consent": (
-            r"your (?:\w{1,20} )?(?:confirmation|approval|go.ahead|consent)\b(?! (?:number|code))"
+        "confirmation approval ahead consent permission ok okay": (
+            r"your (?:\w{1,20} )?(?:confirmation|approval|go.ahead|consent|permission|ok|okay)\b"
+            r"(?! (?:number|code))"
         ),
         "correct right accurate": (
             r"\b(?:if|whether|that)\b.{0,80}"

@@ -9,8 +9,8 @@ from askfirst._language.english import listed
 LEAD_INS = listed(
     """and, but, so, oh, ah, uh, um, er, hm, hmm, well, also, then, now, hey, hi, hello, actually,
     just, sorry, oops, anyway, by the way, btw, you know what, on second thought, on second
-    thoughts, quick question, one more thing, kindly, only, I just, I also, I only, I really, ha,
-    haha, lol, omg, god, wow, ugh, yay, phew"""
+    thoughts, quick question, one more thing, kindly, only, I just, I also, I only, I really, omg,
+    god, yay, phew"""
 )
 THANKS = listed(
     """please, pls, thanks, thank you, thx, ty, cheers, very much, so much, a lot, for me, for us,
@@ -26,10 +26,10 @@ YES = listed(
     on, no problem"""
 )
 SIGN_OF_YES = (
-    r"\s*(?:[\U0001f44d\U0001f44c\u2705][\U0001f3fb-\U0001f3ff\ufe0f]?|[Pp]lease[.!]?\s*$)"
+    r"\s*(?:[\U0001f44d\U0001f44c\u2705][\U0001f3fb-\U0001f3ff\ufe0f]?(?!.?\?)|[Pp]lease[.!]?\s*$)"
 )
 """A thumb or a tick that opens a reply, or "please" as all of it."""
-SIGN_OF_SLIP = r"^\s*(?:\*(?=\S[^*\n]{0,40}$)|(?=[^*\s]{1,20}\*\s*$))"
+SIGN_OF_SLIP = r"^\s*(?=\*[^*\s]{1,20}\s*$|[^*\s]{1,20}\*\s*$)(?=\S*\d)"
 """In a chat, "*4pm" or "4pm*" corrects the last message."""
 SIGN_OF_NO = r"[\U0001f44e\u274c\U0001f6ab]"
 APPROVES = listed(
@@ -38,9 +38,10 @@ APPROVES = listed(
 )
 """These agree only where nothing but `AROUND_YES` stands beside them."""
 AROUND_YES = listed(
-    """that, this, it, those, these, everything, all, is, are, was, be, would, will, should, that'd,
-    that'll, sounds, sound, looks, look, seems, for, to, by, with, me, us, you, you're, your, i, we,
-    can, may, let's, very, quite, really, totally, about, too, the, details, one, well, have, got"""
+    """that, this, it, its, those, these, everything, all, is, are, was, be, would, will, should,
+    that'd, that'll, sounds, sound, looks, look, seems, for, to, by, with, me, us, you, you're,
+    your, i, we, can, may, let's, very, quite, really, totally, about, too, the, details, one, well,
+    have, got"""
 )
 CAN_DECLINE = listed("ok, okay, fine, alright, right, good")
 """After "that's" or "it's", these may turn an offer down politely."""
@@ -57,7 +58,8 @@ RESERVATIONS = WAVERS + listed(
     """but, though, although, however, except, actually, instead, rather, wait, hold on, hang on,
     only, the other, wrong, change that, make it, make that"""
 )
-NOT_RESERVATIONS = listed("can't wait, cannot wait, not only")
+EAGER = listed("can't wait, cannot wait")
+"""At the end of a clause, these hold nothing back."""
 CONDITIONS = listed(
     "if, unless, once, until, provided, as long as, later, first, before, after, when, myself"
 )
@@ -66,8 +68,8 @@ NOT_CONDITIONS = listed(
 )
 DEPENDS = listed("if, unless, once, myself")
 NOT_DEPENDING = listed(
-    """if you, if possible, if so, if that's, if that is, if I can, even if, at once, just once,
-    only once, this once, once more, once again, once a, once every, once per"""
+    """if you, if possible, if so, if that's, if that is, if I can, even if, at once,
+    once more, once again, once a, once every, once per"""
 )
 REASONS = listed("because, since, although, though, whereas")
 INSTEAD = listed("instead, rather")
@@ -123,9 +125,9 @@ ASKS = WH_WORDS + listed(
     """whether, is, are, was, were, do, does, did, has, have, will, would, should, can, could, am,
     isn't, aren't, didn't, doesn't, any, anything"""
 )
-MAY_STATE = listed("which, any, anything, isnt, arent, didnt, doesnt")
-"""These ask only with a question mark: "didn't have my glasses on"."""
-MAY_REQUEST = listed("can, could")
+MAY_STATE = listed("which, any, anything")
+"""These ask only with a question mark."""
+NEGATED_ASKS = listed("isnt, arent, didnt, doesnt")
 SUPPOSES = listed("if, suppose, supposing")
 OBJECTS = listed("the, a, an, my, our, it, them, that, this, these, those, me, us, all, both, him")
 """A word before one of these, at the start of a sentence, is a command."""
@@ -134,6 +136,8 @@ SPEAKERS = listed("i, im, ive, ill, we, weve, he, she, they, it, you, there, me"
 DOERS = listed("i, ive, we, weve, you, youve, they, he, she, already, was, were, been")
 IT = listed("it, that, this, him, her")
 REFERS = listed("about, regarding, that, which, as, than, like, after, before, with, of")
+NO_TARGET = listed("by, before, after, is")
+"""A day after one of these is not where something is to go."""
 BOUNDS, DUE = listed("after, before"), listed("due, deadline, until, end, start, from, since")
 SHARES = listed("half, third, quarter, percent, double, twice, triple")
 STEPS = listed("by, more, extra, another, additional, add, less, fewer, plus, minus")
@@ -188,14 +192,14 @@ FORWARDED = (
 )
 """The line from which the rest of a message is somebody else's."""
 
-WITH, TOO = "with", "too"
+WITH, TOO, ONCE = "with", "too", "once"
 BETWEEN, FROM, TO = "between", "from", listed("to, until, till, til, through, into")
 SOURCES = listed("from, start, origin, source, begin, departure, pickup, checkin, in, old, min")
 TARGETS = listed("to, end, destination, target, new, dropoff, checkout, out, return, until, max")
 """In an argument's name, these say which end of "from A to B" it holds."""
 
 CHANGES = listed("set, change, update, edit, modify")
-"""In a tool's name, each of these stands for the others."""
+"""Each of these may ask for any tool that gives a record a new value."""
 SETS = CHANGES + listed("resize, scale")
 """In a tool's name, these say that its values replace old ones."""
 ENDS = listed("end, until, to, finish")

@@ -30,6 +30,8 @@ MONTHS = {
 } | {"sept": 9}
 WEEKDAYS = listed("monday, tuesday, wednesday, thursday, friday, saturday, sunday")
 SHORT_WEEKDAYS = r"mon|tues?|weds?|thur?s?|fri|(?<=on )(?:sat|sun)|(?:sat|sun)(?=,? (?:at )?\d)"
+POSSESSIVE = r"(?<=day)s(?= (?!(?:at|and|or|from|in|on|for|are|only|works?)\b)[a-z])"
+"""The end of "fridays class", unlike that of "I play fridays at 3"."""
 PAST_WEEKDAY = "last"
 SHIFTS = {"last": -1, "this": 0, "next": 1}
 WEEK = r"(?P<shift>last|this|next) week"
@@ -61,7 +63,7 @@ _FIRST_TWENTY = listed(
 _TWENTIES = (f"twenty {word}" for word in _FIRST_TWENTY[:9])
 _ORDINALS = [*_FIRST_TWENTY, *_TWENTIES, "thirtieth", "thirty first"]
 DAYS_OF_MONTH = {word: day for day, word in enumerate(_ORDINALS, 1)}
-LAST_DAY = "last day (?:of|in)"
+LAST_DAY = r"(?<!second.)(?<!second.to.)(?<!next.to.)last day (?:of|in)"
 DAY_TO_MONTH = r" of"
 MONTH_TO_DAY = r"(?: the)?"
 DATE_TO_YEAR = r"(?:,? |-| of | in )"

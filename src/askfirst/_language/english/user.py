@@ -7,7 +7,7 @@ is dropped.
 
 from askfirst._language.english import listed
 
-BEFORE_IS = listed("that, it, what, there, here, where, when, who, how, let, she, everything")
+BEFORE_IS = listed("that, what, there, here, where, when, who, how, let, she, everything")
 """People type "that's" as "thats" too."""
 
 NEGATES_CLAUSE = listed(

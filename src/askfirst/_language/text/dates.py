@@ -1,7 +1,7 @@
 """Finding dates in text, as values, together with its times of day."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date, time, timedelta
 
@@ -44,7 +44,7 @@ _RANGES = (
     ),
 )
 _ANY_MONTH = re.compile(rf"\b{_MONTH}")
-_LAST_DAY = re.compile(rf"\b{words.LAST_DAY} {_MONTH}(?!,? \d)")
+_LAST_DAY = re.compile(rf"\b{words.LAST_DAY} {_MONTH}(?!,? (?:\d|{'|'.join(words.SHIFTS)}))")
 _JOINED_FIGURES = re.compile(r"[-/.]\d")
 _FIGURES = re.compile(rf"{_START}(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_END}")
 _DAY_AND_MONTH = re.compile(rf"{_START}(\d\d?)/(\d\d?){_END}")
@@ -53,7 +53,7 @@ _COUNTED_FROM = re.compile(rf"{words.COUNTED_FROM} $")
 _WEEKDAY_NAME = rf"(?P<weekday>{'|'.join(words.WEEKDAYS)}|{words.SHORT_WEEKDAYS})"
 _WEEKDAY_NUMBERS = {name[:3]: number for number, name in enumerate(words.WEEKDAYS)}
 _WEEKDAY = re.compile(
-    rf"\b(?P<past>{words.PAST_WEEKDAY} )?(?!(?<=on )\w+days){_WEEKDAY_NAME}(?:(?<=day)s)?\b"
+    rf"\b(?P<past>{words.PAST_WEEKDAY} )?{_WEEKDAY_NAME}(?:{words.POSSESSIVE})?\b"
     rf"(?=(?P<gap>{words.WEEKDAY_TO_DATE}))"
 )
 _IN_A_WEEK = (
@@ -77,12 +77,12 @@ def has_day_alone(text: str) -> bool:
 def dates_and_times(text: str, today: date | None, near: date | None = None) -> Iterator[Found]:
     """Each one in normalised `text`. 03/04/2026 has two readings, so it gives none.
 
-    `near` is the start of the month under discussion, in which "the 14th" then falls.
+    `near` is a day that was proposed, and "the 14th" is then the one nearest to that.
     """
     # Most patterns need figures or a certain word, which is quicker to look for.
     in_figures = _JOINED_FIGURES.search(text) is not None
     has_month = _ANY_MONTH.search(text) is not None
-    forms, ranges = _WRITTEN[:1] * in_figures + _WRITTEN[1:] * has_month, _RANGES * has_month
+    forms, ranges = (_WRITTEN, _RANGES) if has_month else (_WRITTEN[:1] if in_figures else (), ())
     written = [match for pattern in forms for match in pattern.finditer(text)]
     days = [(match, match["day"]) for match in written]
     for match in (match for pattern in ranges for match in pattern.finditer(text)):
@@ -105,7 +105,7 @@ def dates_and_times(text: str, today: date | None, near: date | None = None) -> 
             yield from ((match, each) for each in _near(month, day, today) if day > 12)
     if today:
         yield from _relative(text, today)
-        yield from _days_alone(text, near or today, [match for match, _ in days])
+        yield from _days_alone(text, today, near, [match for match, _ in days])
         yield from _weekdays(text, today, {match.start() for match in written})
     yield from times(text)
 
@@ -135,9 +135,8 @@ def _relative(text: str, today: date) -> Iterator[Found]:
         if not _COUNTED_FROM.search(text[max(0, match.start() - 20) : match.start()]):
             yield match, today + timedelta(words.DAYS_FROM_TODAY[match[0]])
     for match in _IN_A_MONTH.finditer(text) if "month" in text else ():
-        year, month = divmod(today.year * 12 + today.month - 1 + words.SHIFTS[match["shift"]], 12)
-        with suppress(ValueError):
-            yield match, date(year, month + 1, int(match["number"]))
+        days = _in_months(int(match["number"]), today, [words.SHIFTS[match["shift"]]])
+        yield from ((match, each) for each in days)
     for pattern, sign in _SPANS if any(f" {unit}" in text for unit in words.DAYS_IN) else ():
         for match in pattern.finditer(text):
             count = 1 if match["count"] == words.ONE_OF else small_number(match["count"])
@@ -145,14 +144,25 @@ def _relative(text: str, today: date) -> Iterator[Found]:
                 yield match, today + timedelta(sign * count * words.DAYS_IN[match["unit"]])
 
 
-def _days_alone(text: str, today: date, written: list[re.Match[str]]) -> Iterator[Found]:
+def _days_alone(
+    text: str, today: date, near: date | None, written: list[re.Match[str]]
+) -> Iterator[Found]:
     """Beside the name of a month, "the 14th" may be in that one."""
     for match in () if written or _NAMES_MONTH.search(text) else _DAY_ALONE.finditer(text):
         day = int(match["number"])
-        for shift in range(1 + (day < today.day)):
-            year, month = divmod(today.year * 12 + today.month - 1 + shift, 12)
-            with suppress(ValueError):
-                yield match, date(year, month + 1, day)
+        if near:
+            coming = (each for each in _in_months(day, near, range(-1, 2)) if each >= today)
+            days = sorted(coming, key=lambda each: abs(each - near))[:1]
+        else:
+            days = list(_in_months(day, today, range(1 + (day < today.day))))
+        yield from ((match, each) for each in days)
+
+
+def _in_months(day: int, start: date, shifts: Iterable[int]) -> Iterator[date]:
+    for shift in shifts:
+        year, month = divmod(start.year * 12 + start.month - 1 + shift, 12)
+        with suppress(ValueError):
+            yield date(year, month + 1, day)
 
 
 def _weekdays(text: str, today: date, dates_at: set[int]) -> Iterator[Found]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from askfirst._language.english import dialogue as words
-from askfirst._language.english.records import BEFORE_NAME
+from askfirst._language.english.records import BEFORE_NAME, COMPLAINTS
 from askfirst._language.english.user import EMPTY
 from askfirst._language.text.tokens import Phrases, Token, keys_of
 from askfirst._language.user.record_mentions import RecordMentions
@@ -20,7 +20,7 @@ _WITHDRAWS, _REGRETS = Phrases(words.WITHDRAWS), Phrases(words.REGRETS)
 _FORBIDS, _PAUSES = Phrases(words.FORBIDS), Phrases(words.PAUSES)
 _REQUESTS, _LOOKS, _ASKS = Phrases(words.REQUESTS), Phrases(words.LOOKS), Phrases(words.ASKS)
 _NOT_CONDITIONS = Phrases(words.NOT_CONDITIONS)
-_WAVERS, _NOT_RESERVATIONS = Phrases(words.WAVERS), Phrases(words.NOT_RESERVATIONS)
+_WAVERS, _EAGER = Phrases(words.WAVERS), Phrases(words.EAGER)
 _GOES_AHEAD = Phrases(words.GOES_AHEAD)
 _AROUND_YES = {"".join(keys_of(each)) for each in words.AROUND_YES}
 _APPROVES, _NO_OBJECT, _EMPTY = set(words.APPROVES), set(words.NO_OBJECT), set(EMPTY)
@@ -195,8 +195,9 @@ class Acts:
         return self._remark.tokens[span.start : span.stop]
 
     def _is_reserved(self, span: range) -> bool:
-        tokens = self._tokens(span)  # "Can't wait" holds nothing back.
-        return bool(_RESERVATIONS.positions(tokens) - _NOT_RESERVATIONS.positions(tokens))
+        tokens = self._tokens(span)
+        eager = (p for each in _EAGER.spans(tokens) if each.stop == len(tokens) for p in each)
+        return bool(_RESERVATIONS.positions(tokens).difference(eager))
 
     def _opens_reserved(self, span: range) -> bool:
         return _RESERVATIONS.length_at(self._remark.tokens, span.start) > 0
@@ -330,7 +331,8 @@ def _asks(tokens: list[Token], start: int, *, asked: bool) -> bool:
         leads = first in (*words.PREPOSITIONS, *BEFORE_NAME)
         return _ASKS.length_at(tokens, start) > 0 or (leads and second in words.WH_WORDS)
     commands = first in ("do", "have") and second != "you"
-    states = first in words.MAY_STATE and second not in words.SPEAKERS
+    # "Didn't have my glasses on" has only lost its subject.
+    states = first in words.MAY_STATE or (first in words.NEGATED_ASKS and second in COMPLAINTS)
     return _ASKS.length_at(tokens, start) > 0 and not (commands or states)
 
 

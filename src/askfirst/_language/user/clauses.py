@@ -40,7 +40,7 @@ class Clause:
     replaces: bool
     """It corrects what came before."""
     is_replaced: bool
-    is_guess: bool
+    is_vague: bool
     """It is a request only by its shape, and has no object."""
 
     @cached_property
@@ -68,12 +68,6 @@ class Clause:
         if words.FROM in keys and "to" in keys[(start := keys.index(words.FROM)) :]:
             cores.append(self.text.only(range(len(keys)), range(start, keys.index("to", start))))
         return cores
-
-    @property
-    def may_request(self) -> bool:
-        """Whether it asks as "can I see her on Friday" does."""
-        keys = [each.key for each in self.text.tokens if each.key not in words.LEAD_INS]
-        return self.force == "inquires" and any(key in words.MAY_REQUEST for key in keys[:1])
 
     @property
     def wavers(self) -> bool:
@@ -126,7 +120,7 @@ def clauses_of(remark: RecordMentions, acts: Acts) -> Iterator[Clause]:
             stem(act.verb) if force == "asks" else "",
             replaces=remark.replaces(act.span[-1]),
             is_replaced=act.span.stop < last_correction,
-            is_guess=act.is_guess and all(each.key not in words.OBJECTS for each in tokens[:3]),
+            is_vague=act.is_guess and all(each.key not in words.OBJECTS for each in tokens[:3]),
         )
 
 
@@ -152,4 +146,5 @@ def _force(act: Act, tokens: list[Token]) -> Force:
 
 def _depends(remark: RecordMentions, span: range) -> bool:
     tokens = remark.tokens[span.start : span.stop]
+    tokens = tokens[:-1] if tokens[-1].key == words.ONCE else tokens  # "I only went once."
     return bool(_DEPENDS.positions(tokens) - _COURTESIES.positions(tokens))

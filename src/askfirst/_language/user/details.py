@@ -62,14 +62,14 @@ def details_in(speech: ParsedMessage, near: Collection[time] = ()) -> list[Detai
         for span in spans:
             by_span.setdefault((kind_of_quantity(quantity), span), set()).add(quantity)
     moments = {position for kind, span in by_span if kind != "number" for position in span}
-    found = []
+    found, all_hours = [], _turns_down_hour(speech, near)
     for (kind, span), values in by_span.items():
         if kind == "time" and near and _has_no_half(speech, span):
             values = {_nearest(each, near) for each in values if isinstance(each, time)}
         if kind != "number":
             found.append(Detail(kind, frozenset(values), span))
         elif moments.isdisjoint(span):
-            found.append(_number(speech, span, values, near))
+            found.append(_number(speech, span, values, near, is_hour=all_hours))
     return found + list(_names(speech, {p for each in found for p in each.span}))
 
 
@@ -84,7 +84,12 @@ def _nearest(clock: time, near: Collection[time]) -> time:
 
 
 def _number(
-    speech: ParsedMessage, span: range, values: set[Hashable], near: Collection[time]
+    speech: ParsedMessage,
+    span: range,
+    values: set[Hashable],
+    near: Collection[time],
+    *,
+    is_hour: bool,
 ) -> Detail:
     tokens, first = speech.tokens, speech.tokens[span.start]
     after = [t.key for t in tokens[span.stop : span.stop + 1] if t.clause == first.clause]
@@ -94,7 +99,7 @@ def _number(
         return Detail("number", frozenset(values), span, "$")
     hours = [int(each) for each in values if isinstance(each, Decimal) and each in range(1, 24)]
     is_led = span.start > 0 and tokens[span.start - 1].key in quantities.BEFORE_HOUR
-    if near and hours and (is_led or _turns_down_hour(speech, near)):
+    if near and hours and (is_led or is_hour):
         return Detail("time", frozenset([_nearest(time(hours[0]), near)]), span)
     return Detail("number", frozenset(values), span, role)
 

@@ -221,13 +221,15 @@ def _is_id(remark: RecordMentions, mention: Mention, key: str, cues: Cues) -> bo
     """Whether a number stands as this entity's id, unlike the 2 of "2 lamps" or "order 2"."""
     token, text = remark.tokens[mention.start], remark.speech.text
     sign = text[token.start - 1 : token.start] if token.start else " "
-    if sign in _MONEY or not token.key.isdecimal():
+    if sign in f"{_MONEY}+" or not token.key.isdecimal():
         return False
     before = remark.tokens[max(0, mention.start - _LIST_REACH) : mention.start]
     keys = [each.key for each in reversed(before) if each.sentence == token.sentence]
     keys = [each for each in keys if not each.isdecimal()]  # "Tickets 7, 9 and 12"
     nouns = (each for each in keys[:_CUE_REACH] if each in cues.own or each in cues.others)
     if (noun := next(nouns, None)) is not None and noun not in cues.own:
+        return False
+    if noun is None and any(each in words.PHONE for each in keys[:2]):  # "Phone number 555 0134"
         return False
     if noun is None and remark.said.identifies and cues.entity not in remark.said.identifies:
         return False

@@ -44,7 +44,7 @@ class ParsedMessage:
     """One message, read once so that any value can be looked up in it."""
 
     def __init__(self, text: str, today: date | None = None, near: date | None = None) -> None:
-        """`near` is the start of a later month that was put to its writer."""
+        """`near` is the day that was proposed to its writer."""
         self.written, self.text = text, normalise(text)
         self.today, self._near = today, near
 
@@ -213,9 +213,12 @@ class ParsedMessage:
     def corrected(self) -> dict[type, int]:
         """For each type of quantity, the position of the last one that replaces those before."""
         reach = {p for start in self.corrections for p in range(start, start + _CORRECTION_REACH)}
-        for clause in self.clauses if self.corrections else ():  # "4. Wait, Jo is ill, so 3."
+        starts = sorted(span.start for spans in self.quantities.values() for span in spans)
+        places = (bisect_left(starts, each) for each in self.corrections)
+        next_ones = {starts[place] for place in places if place < len(starts)}
+        for clause in self.clauses if next_ones else ():  # "4. Wait, Jo is ill, so 3."
             said = [p for p in clause if self.tokens[p].key not in words.EMPTY]
-            reach.update(said if len(said) == 1 and said[0] > self.corrections[0] else ())
+            reach.update(next_ones.intersection(said) if len(said) == 1 else ())
         latest: dict[type, int] = {}
         for quantity, spans in self.quantities.items():
             kind = date if isinstance(quantity, str) else type(quantity)
