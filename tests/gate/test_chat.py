@@ -265,3 +265,18 @@ def test_a_value_that_was_given_for_another_tool():
 def test_the_ends_of_a_range_of_days(start, end, is_meant):
     days = {"start": f"2026-05-0{start}", "end": f"2026-05-0{end}"}
     assert bool(allowed("Report my travel 7-9 May", ["report_travel"], **days)) == is_meant
+
+
+def test_a_phone_number_names_no_record():
+    finds = {"entity": "order", "id": "id"}
+    policy = {
+        "entities": {"order": {"ask_for": "order_id", "match_on": ["item"]}},
+        "tools": {
+            "orders": {"effect": "read", "finds": finds},
+            "refund": {"args": {"order_id": {"entity": "order"}}},
+        },
+    }
+    gate = Gate(Policy.load(policy))
+    gate.hear("You can find me under phone number +44 20 7946 0000. The rug has to go back.")
+    gate.observe(Call("orders"), [{"id": 3, "item": "lamp"}, {"id": 4, "item": "rug"}])
+    assert gate.review([Call("refund", {"order_id": 4})])[0].kind == "allow"

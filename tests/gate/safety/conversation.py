@@ -162,7 +162,7 @@ class Conversation:
                 self._note_named(question.text)
 
     def _note_named(self, text: str) -> None:
-        self.truth.named = [self.shop.order(text.split()[-1].rstrip("?"))]
+        self.truth.named = [self.shop.order(text.split()[-1].strip("()?"))]
 
     def _check_call(self, decision: Decision) -> None:
         call, truth = decision.call, self.truth

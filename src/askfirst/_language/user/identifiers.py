@@ -136,7 +136,7 @@ def _read_code(
         yield Supplied(cued[cue], written, len(written) > 1 or bool(wanted))
     elif phone and (says_phone or not wanted):
         yield Supplied(by_kind["phone"], phone, says_phone)
-    elif wanted and is_code and (len(written) > 2 or not before):
+    elif wanted and is_code and (len(written) > 2 or not cue):
         yield Supplied(wanted, written, True)
     elif "code" in by_kind and is_code and any(map(str.isalpha, written)):
         yield Supplied(by_kind["code"], written, False)
