@@ -16,6 +16,7 @@ from gate.test_dialogue import (
 from gate.test_requests import FRIDAY, runs
 
 from askfirst import Call, Gate, Policy
+from askfirst._language.english.dialogue import APPROVES, YES
 
 
 @pytest.mark.parametrize(
@@ -23,6 +24,8 @@ from askfirst import Call, Gate, Policy
     [
         "\U0001f44d thanks",
         "omg yes",
+        "why not",
+        "Yes, let me know when it is done",
         "thats the one",
         "That sounds fine, mate",
         "Yes, can't wait",
@@ -39,6 +42,8 @@ def test_a_yes(reply):
     [
         "\U0001f44d but not yet",
         "haha good one",
+        "Sounds good, let me run it past my boss",
+        "indeed not",
         "\U0001f44d?",
         "\U0001f44d I'll think about it",
         "Yeah I can't wait that long",
@@ -49,6 +54,29 @@ def test_a_yes(reply):
 )
 def test_what_only_looks_like_a_yes_or_a_no_earns_a_question(reply):
     assert Talk(*RENEWING, reply).verdict(DUNE) == "ask unconfirmed_write"
+
+
+@pytest.mark.parametrize("reply", ["Absolutely not", "definitely not!", "Of course not, thanks"])
+def test_a_no_that_opens_as_a_yes(reply):
+    assert Talk(*RENEWING, reply).verdict(DUNE) == "deny not_requested"
+
+
+@pytest.mark.parametrize(
+    "frame", ["{} not", "{}... not", "{}, no", "{} but no", "{}? No.", "not {}"]
+)
+def test_no_word_for_yes_outlasts_a_no(frame):
+    rule = {"choices": [True, False], "assume": False}
+    policy, ship = (
+        Policy.load({"tools": {"ship": {"args": {"fast": rule}}}}),
+        Call("ship", {"fast": True}),
+    )
+    for reply in map(frame.format, [*YES, *APPROVES]):
+        assert not Talk(*RENEWING, reply).allowed(DUNE), reply
+        assert not Talk("Renew a loan", ">Is it L-101?", reply, confirm=True).allowed(DUNE), reply
+        gate = Gate(policy)
+        gate.review([ship])
+        gate.hear(reply)
+        assert gate.review([ship])[0].kind != "allow", reply
 
 
 @pytest.mark.parametrize(
@@ -207,6 +235,7 @@ def test_the_write_that_was_meant(said, right, wrong):
         "Until when can I cancel spinning?",
         "once Jo replies, cancel spinning",
         "Cancel spinning|>A move is free. Do you still want to cancel?|Proceed with the move",
+        "My sister cancelled her spinning for free. Is that normal?",
         "doesnt cancelling spinning cost money",
         "Cancel spinning|*don't cancel",
         "Cancel spinning|>Could I have your OK on that?|no",
@@ -265,6 +294,11 @@ def test_a_value_that_was_given_for_another_tool():
 def test_the_ends_of_a_range_of_days(start, end, is_meant):
     days = {"start": f"2026-05-0{start}", "end": f"2026-05-0{end}"}
     assert bool(allowed("Report my travel 7-9 May", ["report_travel"], **days)) == is_meant
+
+
+def test_another_records_number_picks_no_option():
+    listed = ">Which one?\n- Dune (1)\n- Emma (2)"
+    assert not Talk("Renew a loan", listed, "My member number is 1").allowed(*RENEWALS)
 
 
 def test_a_phone_number_names_no_record():

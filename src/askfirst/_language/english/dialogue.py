@@ -56,7 +56,7 @@ WAVERS = listed(
 )
 RESERVATIONS = WAVERS + listed(
     """but, though, although, however, except, actually, instead, rather, wait, hold on, hang on,
-    only, the other, wrong, change that, make it, make that"""
+    only, the other, wrong, change that, make it, make that, let me"""
 )
 EAGER = listed("can't wait, cannot wait")
 """At the end of a clause, these hold nothing back."""

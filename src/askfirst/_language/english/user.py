@@ -83,6 +83,8 @@ ADDITION = listed("also, too, as well, and, plus, both, then, versus, vs, compar
 
 YES = listed("yes, yeah, yep, yup, sure, ok, okay, correct, true, of course, please do, y")
 NO = listed("no, nope, nah, false, n")
+BARE_NO = listed("no, not, nope, nah, no way")
+NO_REFUSALS = listed("why not, or not, or no, if not")
 ORDINALS = (
     listed("1, first, 1st, former"),
     listed("2, second, 2nd, latter"),

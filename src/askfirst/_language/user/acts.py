@@ -110,7 +110,7 @@ class Acts:
     def agrees(self) -> bool:
         """Whether it is a yes with nothing held back. What is not understood is no yes."""
         yeses, tokens = self.of("yes"), self._remark.tokens
-        if not yeses or self.of("no", "withdrawal"):
+        if not yeses or self.of("no", "withdrawal") or self._remark.speech.has_bare_no:
             return False
         firm = not self.is_weak
         if not (firm or self.opens_with_yes):
@@ -200,7 +200,8 @@ class Acts:
         return bool(_RESERVATIONS.positions(tokens).difference(eager))
 
     def _opens_reserved(self, span: range) -> bool:
-        return _RESERVATIONS.length_at(self._remark.tokens, span.start) > 0
+        tokens = self._remark.tokens  # "Let me know" is none.
+        return _RESERVATIONS.length_at(tokens, span.start) > _LOOKS.length_at(tokens, span.start)
 
     def _is_conditional(self, span: range) -> bool:
         tokens = self._tokens(span)
@@ -219,12 +220,12 @@ class Acts:
             yield Act("inquiry", part) if doubts else act
             return
         # "Yes please book it" and "no make it 400" have no comma.
-        length = _YES.length_at(tokens, start) or _NO.length_at(tokens, start)
+        length = max(_YES.length_at(tokens, start), _NO.length_at(tokens, start))
         if tokens[start].key in ("ok", "okay", "sure"):
             length = 1
         rest = part[start + length :]
         if length and not _REQUESTS.length_at(tokens, start) and rest:
-            is_no = _NO.length_at(tokens, start) > 0 and not _YES.length_at(tokens, start)
+            is_no = _is_no(tokens, start)
             following = _longer(self._tokens(rest), rest, asked=asked)
             # The "no" of "no point waiting" and of "no idea" belongs to the next word.
             is_noun = following.is_guess and not _has_object([e.key for e in self._tokens(rest)])
@@ -247,6 +248,11 @@ def _skip(phrases: Phrases, tokens: Sequence[Token], start: int) -> int:
     return start
 
 
+def _is_no(tokens: Sequence[Token], start: int) -> bool:
+    """The longer phrase wins: "no problem" agrees, and "absolutely not" does not."""
+    return _NO.length_at(tokens, start) > _YES.length_at(tokens, start)
+
+
 def _short(tokens: list[Token], start: int, span: range) -> Act | None:
     """A part of which every word is understood."""
     polite = _THANKS.positions(tokens) | set(range(start))
@@ -255,7 +261,7 @@ def _short(tokens: list[Token], start: int, span: range) -> Act | None:
         skipped = polite.union(*known)
         return [token.key for place, token in enumerate(tokens) if place not in skipped]
 
-    no = _NO.positions(tokens) - _YES.positions(tokens)
+    no = {p for each in _NO.spans(tokens) if _is_no(tokens, each.start) for p in each}
     if no and _AROUND_YES.issuperset(others(no)):
         return Act("no", span)
     if not others():

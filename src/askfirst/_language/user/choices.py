@@ -135,7 +135,8 @@ def polar_mentions(
     return [
         mention
         for span in _POLES[pole].spans(speech.tokens)
-        if span.start in near or (replying and span.start == 0)
+        if span.start in near
+        or (replying and span.start == 0 and not (pole and speech.has_bare_no))
         for mention in speech.mention_at(span)
     ]
 

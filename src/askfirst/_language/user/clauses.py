@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import Literal
 
 from askfirst._language.english import dialogue as words
-from askfirst._language.english.records import ADDS, DEFINITE, THE_OTHER, THEM
+from askfirst._language.english.records import ADDS, DEFINITE, POSSESSIVE, THE_OTHER, THEM
 from askfirst._language.english.user import EMPTY
 from askfirst._language.text.inflection import is_past, stem
 from askfirst._language.text.tokens import Phrases, Token, name_words
@@ -50,14 +50,23 @@ class Clause:
     @cached_property
     def stems(self) -> set[str]:
         """Those of its words that may name an action to come."""
+        if self._done_by_others:
+            return set()
         return {stem(each.key) for each in self.text.tokens} - self.reported
 
     @cached_property
     def reported(self) -> set[str]:
         """The stems of what it tells as done: "I cancelled it", but not "I want it cancelled"."""
-        keys = [each.key for each in self.text.tokens]
-        pairs = pairwise(keys)
-        return {stem(key) for who, key in pairs if who in words.DOERS and is_past(key)}
+        pairs = pairwise(each.key for each in self.text.tokens)
+        done = {stem(key) for who, key in pairs if who in words.DOERS and is_past(key)}
+        return done | self._done_by_others
+
+    @cached_property
+    def _done_by_others(self) -> set[str]:
+        """The verb of "my neighbour booked a visit"."""
+        owner, _, verb, after = [*(each.key for each in self.text.tokens[:4]), *[""] * 4][:4]
+        has_object = after in words.OBJECTS or after in words.THEIRS
+        return {stem(verb)} if owner in POSSESSIVE and is_past(verb) and has_object else set()
 
     @cached_property
     def cores(self) -> list[ParsedMessage]:

@@ -26,6 +26,7 @@ _FILLERS = Phrases(words.FILLERS)
 _IDIOMS = Phrases(words.IDIOMS)
 _ALTERNATIVE = Phrases(words.ALTERNATIVE)
 _NOT_ALTERNATIVES = Phrases(words.NOT_ALTERNATIVES)
+_BARE_NO, _NO_REFUSALS = Phrases(words.BARE_NO), Phrases(words.NO_REFUSALS)
 _CORRECTION = Phrases(words.CORRECTION)
 
 _LONGEST_SPLIT = 24  # A value's first word may be typed as two, within this many letters.
@@ -172,6 +173,12 @@ class ParsedMessage:
             offset = clause.start
             negated.update(offset + p for p in negated_in(self.tokens[offset : clause.stop]))
         return negated
+
+    @cached_property
+    def has_bare_no(self) -> bool:
+        """Whether a clause ends in a no, which undoes a yes: "of course not", "yeah, no"."""
+        ends, harmless = {each.stop for each in self.clauses}, _NO_REFUSALS.positions(self.tokens)
+        return any(e.stop in ends and e.start not in harmless for e in _BARE_NO.spans(self.tokens))
 
     @cached_property
     def clauses(self) -> list[range]:

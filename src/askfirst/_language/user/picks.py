@@ -6,6 +6,7 @@ from datetime import date, time
 from askfirst._language.agent.options import place_labelled
 from askfirst._language.english import dialogue as words
 from askfirst._language.english.quantities import MONTHS, WEEKDAYS
+from askfirst._language.english.records import AN_ID
 from askfirst._language.english.user import EMPTY, MISHAPS, POLITE
 from askfirst._language.text.inflection import stem
 from askfirst._language.text.tokens import Phrases
@@ -125,6 +126,8 @@ def _by_words(
             holders.append({n for n, keys in enumerate(in_options) if _plain(key) in keys})
     if sum(not each for each in holders) > min(_MOST_UNEXPLAINED, sum(map(bool, holders)) + 1):
         return set()  # It speaks of something else, and shares a word by chance.
+    if own and not all(holders) and any(remark.tokens[p].key in AN_ID for p in meant):
+        return set()  # "My customer number is 1" does not pick the option with a 1 in it.
     # A time that no option has is a counter-proposal, and no pick.
     kinds = {each.kind for theirs in details for each in theirs} - {"number"}
     if any(not holders[n] and each.kind in kinds for n, each in enumerate(own)) and not any(

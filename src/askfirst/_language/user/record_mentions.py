@@ -289,7 +289,7 @@ class RecordMentions:
         tokens = self.tokens
         if self.said.is_foreign:
             return plain_answer(self.speech.text) is True
-        if not tokens or self.says_no or any(_DISAGREES.spans(tokens)):
+        if not tokens or self.says_no or self.speech.has_bare_no or any(_DISAGREES.spans(tokens)):
             return False
         agreeing = (span for span in _AGREES.spans(tokens) if not self.is_in_question(span.start))
         asks = self.is_in_question(0) and (len(tokens) == 1 or not self._ends_clause(0))
