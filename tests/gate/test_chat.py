@@ -23,7 +23,8 @@ from askfirst._language.english.dialogue import APPROVES, YES
     "reply",
     [
         "\U0001f44d thanks",
-        "omg yes",
+        "omg yesss",
+        "I'm sure",
         "why not",
         "Yes, let me know when it is done",
         "thats the one",
@@ -44,6 +45,13 @@ def test_a_yes(reply):
         "haha good one",
         "Sounds good, let me run it past my boss",
         "indeed not",
+        "are you sure",
+        "confirm what?",
+        "absolutely ridiculous",
+        "why not return it",
+        "go ahead tomorrow",
+        "yeah I don't know",
+        "yes one moment",
         "\U0001f44d?",
         "\U0001f44d I'll think about it",
         "Yeah I can't wait that long",
@@ -94,6 +102,11 @@ def test_a_question_that_states_the_calls_value_asks_for_a_go_ahead():
     steps = "Pay 5 of my fine.", ">It is not due yet. Take the 5 anyway?"
     assert Talk(*steps, "sure").allowed(pay(5))
     assert not Talk(*steps, "well spotted, it can wait").allowed(pay(5))
+
+
+@pytest.mark.parametrize("said", ["let me think", "not that one", "sorry, my mistake"])
+def test_a_second_thought_that_names_nothing(said):
+    assert not Talk("Renew L-101.", said).allowed(DUNE)
 
 
 def test_a_weekday_in_the_plural_is_no_date():

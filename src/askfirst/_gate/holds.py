@@ -122,9 +122,9 @@ class _Step:
     def _may_be_second_thought(self) -> bool:
         """It opens as one does, or it follows straight on a request and is not understood."""
         now, write = self._now, self._write
-        if now.acts.pauses or (
-            now.says_instead and not (now.acts.of("request") or now.speech.negated)
-        ):
+        if now.remark.only_corrects or now.wavers or now.acts.pauses:
+            return True
+        if now.says_instead and not (now.acts.of("request") or now.speech.negated):
             return True
         is_unread = write.is_governed and now.is_unread and not write.side_of(now.speech)
         return is_unread and not write.action_in(stems_in(now.speech)) and self._subject() == "own"

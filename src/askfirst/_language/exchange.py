@@ -27,7 +27,7 @@ _EXTRA, _ONE_OF = Phrases(words.EXTRA), Phrases(words.ONE_OF)
 _AGAIN, _THE_OTHER = Phrases(words.AGAIN), Phrases(THE_OTHER)
 _SIGN_OF_YES = re.compile(rf"^{words.SIGN_OF_YES}")
 _SIGN_OF_NO, _SIGN_OF_SLIP = re.compile(words.SIGN_OF_NO), re.compile(words.SIGN_OF_SLIP)
-_WAVERS = Phrases(words.WAVERS)
+_WAVERS, _DRAWN_OUT = Phrases(words.WAVERS), re.compile(words.DRAWN_OUT)
 _NO_TOPIC = {*EMPTY, *words.GOING_AHEAD, *words.NO_OBJECT}
 _ECHO_REACH, _SHORT, _SHORT_VERB = 4, 11, 5
 _NOTHING = Prompt("")
@@ -48,6 +48,7 @@ class Exchange:
 
     def _read_reply(self, text: str) -> ParsedMessage:
         """With its signs as words, and "the 14th" beside the day that was proposed."""
+        text = _DRAWN_OUT.sub(r"\1", text)
         yes = "yes" if _SIGN_OF_YES.fullmatch(text.rstrip()) else "ok, "
         speech = self.read(_SIGN_OF_SLIP.sub("make it ", _SIGN_OF_YES.sub(yes, text)))
         if not (self._today and self.proposes and has_day_alone(speech.text)):
@@ -165,7 +166,7 @@ class Exchange:
         if not self.proposes:
             return False
         if self.acts.agrees:
-            if self._only_acknowledges or _SIGN_OF_NO.search(self.said.text):
+            if self._only_acknowledges or self._postpones or _SIGN_OF_NO.search(self.said.text):
                 return False
             return not (self.prompt.move == "offer" and self.acts.may_decline)
         return self._echoes and not self.said.is_foreign
@@ -183,6 +184,14 @@ class Exchange:
             place for place, each in enumerate(self.speech.tokens) if stem(each.key) in known
         }
         return any(understood.isdisjoint(each.span) for each in self.acts.unread)
+
+    @property
+    def _postpones(self) -> bool:
+        """ "Go ahead tomorrow", where the agent had said nothing of tomorrow."""
+        tokens = self.speech.tokens
+        clauses = {tokens[each.span.start].clause for each in self.acts.of("yes")}
+        later = {each.key for each in tokens if each.clause in clauses and each.key in words.LATER}
+        return not all(map(self.put.names, later))
 
     @property
     def _echoes(self) -> bool:
@@ -282,7 +291,11 @@ class Exchange:
     def is_definite(self) -> bool:
         """Whether the user speaks their mind, and is not still making it up."""
         asks = self.acts.of("request", "other", "yes")
-        return not any(_WAVERS.spans(self.speech.tokens)) and all(map(self.acts.is_firm, asks))
+        return not self.wavers and all(map(self.acts.is_firm, asks))
+
+    @property
+    def wavers(self) -> bool:
+        return any(_WAVERS.spans(self.speech.tokens))
 
     @property
     def only_inquires(self) -> bool:

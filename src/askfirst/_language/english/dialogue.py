@@ -18,13 +18,16 @@ THANKS = listed(
     after all, anyway, already, I appreciate it"""
 )
 
-YES = listed(
-    """yes, yeah, yea, yep, yup, ya, yah, aye, y, affirmative, of course, absolutely, definitely,
-    certainly, indeed, by all means, go ahead, go for it, go on, carry on, proceed, continue, do it,
-    do that, do so, please do, confirm, confirmed, agree, agreed, approved, that's the one, that is
-    the one, that's it, that is it, that one, you got it, you've got it, why not, sure thing, spot
-    on, no problem"""
+PLAIN_YES = listed("yes, yeah, yea, yep, yup, ya, yah, aye, y")
+"""Unlike "absolutely" or "confirm", these never lead a longer phrase."""
+YES = PLAIN_YES + listed(
+    """affirmative, of course, absolutely, definitely, certainly, indeed, by all means, go ahead, go
+    for it, go on, carry on, proceed, continue, do it, do that, do so, please do, confirm,
+    confirmed, agree, agreed, approved, that's the one, that is the one, that's it,
+    that is it, that one, you got it, you've got it, why not, sure thing, spot on, no problem, I'm
+    sure"""
 )
+DRAWN_OUT = r"(?i)\b(yes|yeah|yep|ok|no)(?<=(\w))\2+\b"
 SIGN_OF_YES = (
     r"\s*(?:[\U0001f44d\U0001f44c\u2705][\U0001f3fb-\U0001f3ff\ufe0f]?(?!.?\?)|[Pp]lease[.!]?\s*$)"
 )
@@ -52,17 +55,18 @@ NO = listed(
 WAVERS = listed(
     """maybe, perhaps, probably, might, not sure, let me think, let me check, let me ask, let me
     see, let me look, need to think, need to check, need to ask, thinking about, thinking of,
-    considering"""
+    considering, don't know, do not know"""
 )
 RESERVATIONS = WAVERS + listed(
     """but, though, although, however, except, actually, instead, rather, wait, hold on, hang on,
-    only, the other, wrong, change that, make it, make that, let me"""
+    only, the other, wrong, change that, make it, make that, let me, one moment, one sec"""
 )
 EAGER = listed("can't wait, cannot wait")
 """At the end of a clause, these hold nothing back."""
 CONDITIONS = listed(
     "if, unless, once, until, provided, as long as, later, first, before, after, when, myself"
 )
+LATER = listed("tomorrow, tmrw, tonight, next")
 NOT_CONDITIONS = listed(
     "once more, once again, the first, the later, if so, if that's the, if that is the"
 )
@@ -110,7 +114,7 @@ REQUESTS = listed(
     let us, go ahead and, you can, you may, is it possible, would it be possible, is there a way, is
     there any way, any chance, do you mind, would you mind, why don't you, I do want, I still want,
     I'm looking to, I am looking to, I was hoping, I'm hoping, I decided, I've decided,
-    I have decided, I meant, I mean, how about, need, want"""
+    I have decided, I meant, I mean, how about, why not, need, want"""
 )
 BEFORE_VERB = listed(
     "to, you, me, please, just, also, still, really, help, try, go, ahead, and, a, an, have, get"

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from askfirst._language.english import dialogue as words
-from askfirst._language.english.records import BEFORE_NAME, COMPLAINTS
+from askfirst._language.english.records import BEFORE_NAME, COMPLAINTS, DEFINITE
 from askfirst._language.english.user import EMPTY
 from askfirst._language.text.tokens import Phrases, Token, keys_of
 from askfirst._language.user.record_mentions import RecordMentions
@@ -216,7 +216,7 @@ class Acts:
             return
         asked = self._remark.is_in_question(part.stop - 1)
         if len(tokens) <= _LONGEST and (act := _short(tokens, start, part)):
-            doubts = act.kind == "yes" and asked and self._doubts(tokens[start:])
+            doubts = act.kind == "yes" and self._doubts(tokens[start:], asked=asked)
             yield Act("inquiry", part) if doubts else act
             return
         # "Yes please book it" and "no make it 400" have no comma.
@@ -227,17 +227,18 @@ class Acts:
         if length and not _REQUESTS.length_at(tokens, start) and rest:
             is_no = _is_no(tokens, start)
             following = _longer(self._tokens(rest), rest, asked=asked)
-            # The "no" of "no point waiting" and of "no idea" belongs to the next word.
-            is_noun = following.is_guess and not _has_object([e.key for e in self._tokens(rest)])
-            if not is_no or tokens[start].key != "no" or not (following.kind == "other" or is_noun):
+            short = len(rest) <= _LONGEST and _short(self._tokens(rest), 0, rest)
+            if _stands_apart(tokens[start:], length, short or following):
                 yield Act("no" if is_no else "yes", part[: start + length])
-                short = len(rest) <= _LONGEST and _short(self._tokens(rest), 0, rest)
                 yield short or following
                 return
         yield _longer(tokens, part, asked=asked)
 
-    def _doubts(self, tokens: list[Token]) -> bool:
+    def _doubts(self, tokens: list[Token], *, asked: bool) -> bool:
         """ "Right?" and "Is that correct?" ask. "Yes, and the address?" has agreed by then."""
+        if not asked:  # "Are you sure"
+            is_inverted = any(each.key in words.SPEAKERS for each in tokens[1:2])
+            return is_inverted and tokens[0].key in words.AUXILIARIES
         ends = self._remark.speech.text.startswith("?", tokens[-1].end)
         return ends or _ASKS.length_at(tokens, 0) > 0
 
@@ -251,6 +252,16 @@ def _skip(phrases: Phrases, tokens: Sequence[Token], start: int) -> int:
 def _is_no(tokens: Sequence[Token], start: int) -> bool:
     """The longer phrase wins: "no problem" agrees, and "absolutely not" does not."""
     return _NO.length_at(tokens, start) > _YES.length_at(tokens, start)
+
+
+def _stands_apart(tokens: list[Token], length: int, following: Act) -> bool:
+    """Whether an opening yes or no is a reply, unlike that of "no point" or "absolutely awful"."""
+    first, *rest = [each.key for each in (tokens[0], *tokens[length:])]
+    is_vague = following.kind == "other" or (following.is_guess and not _has_object(rest))
+    if _is_no(tokens, 0):
+        return first != "no" or not is_vague
+    goes_on = rest[0] in (words.WITH, *DEFINITE) or not (is_vague or following.kind == "inquiry")
+    return first in (*words.PLAIN_YES, *_APPROVES) or goes_on
 
 
 def _short(tokens: list[Token], start: int, span: range) -> Act | None:

@@ -186,6 +186,12 @@ class RecordMentions:
             return None
         return min(_CORRECTS.positions(self.tokens), default=None)
 
+    @property
+    def only_corrects(self) -> bool:
+        """Whether it says that something was wrong, and not what is right: "not that one"."""
+        said = _CORRECTS.positions(self.tokens) | _REPLACES.positions(self.tokens)
+        return self.corrects is not None and len(said) == len(self.tokens)
+
     @cached_property
     def renames(self) -> bool:
         """Whether it puts a slip right by naming a thing in words: "My bad, it's the chair"."""
