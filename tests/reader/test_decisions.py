@@ -57,6 +57,30 @@ def test_values_compare_by_what_they_stand_for(reader, read, given, agrees):
     assert (decision.kind == "allow") is agrees
 
 
+@pytest.mark.parametrize(
+    ("read", "given", "read_back", "reply", "agrees"),
+    [
+        ("Easter Sunday, Orthodox", "Easter Sunday", "Easter Sunday", "Yes.", True),
+        ("The Harvest Fair", "harvest fair", "Harvest Fair", "That is correct.", True),
+        ("Orthodox Easter", "Easter", "Orthodox Easter", "Yes.", False),
+        ("Orthodox Easter", "Easter", "the holiday", "Yes.", False),
+        ("Orthodox Easter", "Easter", "Easter", "Yes, Orthodox Easter.", False),
+        ("Orthodox Easter", "Easter", "Easter", "Hm, what would that cost?", False),
+        ("Whitsun", "Easter", "Easter", "Yes.", False),
+        ("pre-Easter", "Easter", "Easter", "Yes.", False),
+        ("10 to 12", "12", "12", "Yes.", False),
+    ],
+)
+def test_a_shorter_name_agrees_only_if_the_user_has_just_said_yes_to_it(
+    reader, read, given, read_back, reply, agrees
+):
+    gate = vet(f"Move V-1 to {read}.")
+    gate.say(f"Shall I move V-1 to {read_back}?")
+    gate.hear(reply)
+    decision = reader.reads(V1 | {"day": read}).decide(gate, move("V-1", given))
+    assert (decision.kind == "allow") is agrees
+
+
 def test_another_value_is_put_to_the_user_and_never_to_the_agent(reader):
     gate = vet("push the jab to the end of the week")
     decision = reader.reads(V1 | {"day": "2026-03-13"}).decide(gate, move("V-1", "2026-03-14"))

@@ -83,7 +83,13 @@ from askfirst._language.user.intents import (
 )
 from askfirst._language.user.message import Mention, ParsedMessage, negated_in, parsed
 from askfirst._language.user.ranges import is_wrong_end
-from askfirst._language.user.readings import holds, is_one_of, names_value, plain_answer
+from askfirst._language.user.readings import (
+    holds,
+    is_one_of,
+    is_short_for,
+    names_value,
+    plain_answer,
+)
 from askfirst._language.user.record_mentions import (
     Move,
     Prompt,
@@ -153,6 +159,7 @@ __all__ = [
     "is_one_of",
     "is_open_question",
     "is_prose",
+    "is_short_for",
     "is_sum",
     "is_taken_up",
     "is_wrong_end",

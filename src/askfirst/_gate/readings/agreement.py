@@ -8,7 +8,7 @@ from math import prod
 from askfirst._gate.arguments import Argument
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.readings.stored import CallValues
-from askfirst._language import choice_for, names_value
+from askfirst._language import choice_for, holds, is_short_for, names_value
 from askfirst._messages import Call, as_text, plain_data
 
 AGREED = "the reader, which did not see this call, read the same values"
@@ -60,7 +60,21 @@ def differing(ledger: Ledger, tool: str, read: CallValues, row: CallValues) -> l
         if not agrees(ledger, each, read.get(each.fact), row[each.fact])
         and not (read.get(each.fact) is None and _is_known(ledger, each, row[each.fact]))
         and not _is_just_picked(ledger, each, row[each.fact])
+        and not _is_agreed_short(ledger, each, read.get(each.fact), row[each.fact])
     ]
+
+
+def _is_agreed_short(ledger: Ledger, argument: Argument, read: object, value: object) -> bool:
+    """The reader copies an earlier "Atlanta, GA", and the user has just agreed to "Atlanta"."""
+    if not (argument.rule.stated and isinstance(read, str) and is_short_for(read, value)):
+        return False
+    return any(
+        last.agrees
+        and last.put.names(value)
+        and not last.put.names(read)
+        and not holds(last.said.text, as_text(value))
+        for last in ledger.dialogue[-1:]
+    )
 
 
 def _is_just_picked(ledger: Ledger, argument: Argument, value: object) -> bool:

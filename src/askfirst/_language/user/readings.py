@@ -32,6 +32,14 @@ def names_value(written: str, value: object, today: date | None) -> bool:
     return bool(wanted) and {*wanted} == {q for q in speech.quantities if type(q) in kinds}
 
 
+def is_short_for(written: str, value: object) -> bool:
+    """Whether `value` is some whole words of a name, as "Atlanta" is of "Atlanta, GA"."""
+    if not isinstance(value, str) or read_value(value).quantities:
+        return False
+    name, part = (normalise(each).casefold().replace(",", " ").split() for each in (written, value))
+    return bool(part) and f" {' '.join(part)} " in f" {' '.join(name)} "
+
+
 def _whole_moment(text: str, today: date | None) -> tuple[object, ...]:
     plain = normalise(text).strip()
     found = [each for match, each in dates_and_times(plain, today) if match[0] == plain]
