@@ -245,8 +245,9 @@ def test_a_handoff_tool_that_the_model_has_called_is_not_called_again(scene):
     assert (scene.transfers, outcome.text) == (["Wants a person."], "A colleague is coming.")
 
 
-def test_a_pick_that_comes_with_second_thoughts_runs_nothing(scene):
-    steps = [call("export", layout="wide"), "I will wait."]
+@pytest.mark.parametrize("again", [[], [call("export", layout="tall")]], ids=["waits", "insists"])
+def test_a_pick_that_comes_with_second_thoughts_runs_nothing(scene, again):
+    steps = [call("export", layout="wide"), *again, "I will wait."]
     outcome = scene.play(
         "Export it.", steps, ["Tall. Actually hold on, don't export anything yet."]
     )

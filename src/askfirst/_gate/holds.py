@@ -345,7 +345,7 @@ class _Step:
         is_about_other = now.proposes and now.prompt.move != "read_back"
         if asks or (not start and not is_about_other and now.acts.says_go_ahead):
             return Standing("agreed")
-        if start and write.carries_change(now, self._earlier):
+        if start and write.carries_change(now, self._earlier, start):
             return Standing("agreed")  # "I changed my mind. The 13th."
         has_own_wish = (
             any(e.objects and not e.is_guess for e in requests) or write.side_of(meant) == "own"

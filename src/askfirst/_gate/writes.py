@@ -183,15 +183,17 @@ class ProposedWrite:
             or (name in fields and bool(self.words & stems_in(ParsedMessage(name))))
         )
 
-    def carries_change(self, reply: Exchange, earlier: list[Exchange]) -> bool:
-        """Whether it holds a value with which the user has changed the proposal."""
+    def carries_change(self, reply: Exchange, earlier: list[Exchange], start: int = 0) -> bool:
+        """Whether it holds a value with which the user, from `start` on, changed the proposal."""
         if not reply.is_definite:
             return False
         giving = [each for each in reply.clauses if self.values_in(each.text)]
         if reply.acts.refuses and giving and all(each.force == "states" for each in giving):
             return False  # "No, I paid 60 last week" gives a reason.
-        new = self.values_in(reply.meant()) - self.values_in(reply.put)
-        carried = {each.kind for each in reply.new_details if each.is_in(self.values)}
+        new = self.values_in(reply.meant(start)) - self.values_in(reply.put)
+        carried = {
+            e.kind for e in reply.new_details if e.span.start >= start and e.is_in(self.values)
+        }
         # "No, 500" corrects "Shall I pay 400?", while "500 is a lot" only repeats the user's own.
         if any(e.kind in carried and not e.is_in(self.values) for e in reply.put_details):
             return True
@@ -202,4 +204,4 @@ class ProposedWrite:
         known = stems_in(reply.put).union(*(stems_in(each.speech) for each in earlier))
         texts = (str(each)[:_LONGEST_VALUE].replace("/", " ") for each in leaves(self.call.args))
         held = {stem(key) for text in texts for key in keys_of(text)} - known
-        return any(stem(word) in held for each in reply.requests() for word in each.objects)
+        return any(stem(word) in held for each in reply.requests(start) for word in each.objects)

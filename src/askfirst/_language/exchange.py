@@ -269,9 +269,15 @@ class Exchange:
 
     @cached_property
     def withdrawals(self) -> list[Act]:
+        found, last = self._plain_withdrawals(), self.acts.second_thought
+        return [*found, last] if last and last not in found and not self.proposes else found
+
+    def _plain_withdrawals(self) -> list[Act]:
         found = self.acts.of("withdrawal")
+        if later := [each for each in found if self._follows_answer(each)]:
+            return later
         if found and (self.pick is not None or any(True for _ in leaving_choice(self.speech))):
-            return []
+            return []  # They are the answer, or lead up to it: "Never mind, the large one."
         if self.said.opens_request or self.acts.of("request", "yes"):
             found = [each for each in found if not each.may_ask]
         if self.prompt.move in ("question", "yes_or_no") or self.said.about or self.said.identifies:
@@ -281,6 +287,15 @@ class Exchange:
         if not self.acts.of("request", "yes"):
             found = found + self.acts.of("regret")
         return found or (self.acts.of("no") if self.interjects and not self.acts.all[1:] else [])
+
+    def _follows_answer(self, act: Act) -> bool:
+        """ "Large. Never mind." takes back what it has just answered."""
+        start, text = act.span.start, self.speech.text.strip()
+        if not start or act.may_ask or any(each.text.strip() == text for each in self.options):
+            return False  # "The second one, drop it" is a request.
+        if self.pick is not None:
+            return pick_in(self.remark, self.acts, self.options, start) is not None
+        return any(True for _ in leaving_choice(self.speech.only(range(start))))
 
     @property
     def stops(self) -> list[Act]:

@@ -177,6 +177,24 @@ class Acts:
         rest = (each for each in self.of("request", "yes") if each.span.stop > pause.stop)
         return opens and not any(rest)
 
+    @cached_property
+    def second_thought(self) -> Act | None:
+        """An ending that takes back what came before it, as in "Large. Wait, not yet."."""
+        tokens, said = self._remark.tokens, [each for each in self.all if each.kind != "thanks"]
+        if len(said) < 2:
+            return None
+        last, own = said[-1], self._tokens(said[-1].span)
+        starts = (e.start for e in self._remark.parts if said[0].span.stop <= e.start)
+        near = [each for each in starts if each <= last.span.start][-2:]
+        pauses = any(_PAUSES.length_at(tokens, each) for each in near)
+        if pauses and last.kind == "withdrawal":
+            return last
+        wavers = any(len(e) > 1 and e.start == _skip(_LEAD_INS, own, 0) for e in _WAVERS.spans(own))
+        has_it = any(each.key in words.IT for each in own)
+        waits = has_it and _FORBIDS.positions(own) and self._is_conditional(last.span)
+        is_off = waits or (pauses and (wavers or last.kind in ("no", "regret")))
+        return Act("withdrawal", last.span, forbids=True) if is_off else None
+
     def is_firm(self, request: Act) -> bool:
         """Whether nothing in its sentence puts it off or makes it depend on something."""
         tokens = self._remark.tokens

@@ -27,7 +27,10 @@ def is_short_reply(speech: ParsedMessage) -> bool:
     return 0 < len(speech.tokens) <= _LONGEST_REPLY
 
 
-def pick_in(remark: RecordMentions, acts: Acts, options: Sequence[ParsedMessage]) -> int | None:
+def pick_in(
+    remark: RecordMentions, acts: Acts, options: Sequence[ParsedMessage], end: int | None = None
+) -> int | None:
+    """The option that the words before `end` pick."""
     tokens = remark.tokens
     if len(options) < 2:
         return None
@@ -45,7 +48,7 @@ def pick_in(remark: RecordMentions, acts: Acts, options: Sequence[ParsedMessage]
         troubled = any(_MISHAPS.spans(tokens[part.start : part.stop]))
         if troubled or not remark.speech.negated.isdisjoint(part):
             unmeant = unmeant.union(part)
-    meant = [p for p in range(len(tokens)) if p not in unmeant]
+    meant = [p for p in range(len(tokens))[:end] if p not in unmeant]
     if any(tokens[p].key in (*words.OTHER, "or", "both", "maybe") for p in meant):
         return None
     by_place = _by_place(remark, meant, options)
