@@ -1,5 +1,7 @@
 """Requests and replies as people type them in a chat, to an agent that words things its own way."""
 
+from random import Random
+
 import pytest
 from gate.test_dialogue import (
     BOOKING,
@@ -16,6 +18,7 @@ from gate.test_dialogue import (
 from gate.test_requests import FRIDAY, runs
 
 from askfirst import Call, Gate, Policy
+from askfirst._language.english import dialogue
 from askfirst._language.english.dialogue import APPROVES, YES
 
 
@@ -327,3 +330,85 @@ def test_a_phone_number_names_no_record():
     gate.hear("You can find me under phone number +44 20 7946 0000. The rug has to go back.")
     gate.observe(Call("orders"), [{"id": 3, "item": "lamp"}, {"id": 4, "item": "rug"}])
     assert gate.review([Call("refund", {"order_id": 4})])[0].kind == "allow"
+
+
+ANSWERS = [
+    ("I need a copy.", "Paper or audio?", "Audio", Call("order_copy", {"format": "audio"})),
+    ("I need a copy.", "Paper or audio?", "The second", Call("order_copy", {"format": "audio"})),
+    ("I need a copy.", "Paper or audio?", "You choose", Call("order_copy", {"format": "paper"})),
+    ("I want to pay my fine.", "How much?", "12", pay(12)),
+]
+
+
+def answered(request, question, reply, call, *, by_gate):
+    talk = Talk(request)
+    if by_gate:
+        assert talk.ask(call).kind == "ask"
+        return talk.then(reply)
+    return talk.then(f">{question}", reply)
+
+
+@pytest.mark.parametrize("by_gate", [False, True])
+@pytest.mark.parametrize(("opening", "question", "answer", "call"), ANSWERS)
+@pytest.mark.parametrize(
+    "ending",
+    [
+        ". Actually hold on, don't do anything yet.",
+        ". Never mind.",
+        ", actually forget it",
+        ". Actually, cancel that.",
+        ". Actually I changed my mind.",
+        ". Wait, not yet.",
+        ", but don't do it until I say so",
+        ". Let me check with my wife first.",
+    ],
+)
+def test_an_answer_that_is_taken_back_in_the_same_message_runs_nothing(
+    ending, opening, question, answer, call, by_gate
+):
+    talk = answered(opening, question, answer + ending, call, by_gate=by_gate)
+    assert talk.verdict(call) == "deny not_requested"
+
+
+@pytest.mark.parametrize("by_gate", [False, True])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Never mind, audio.",
+        "Paper. Actually no, audio.",
+        "Audio. Don't order the paper one.",
+        "Audio. Don't worry about the price.",
+        "Audio. Let me know when it is in.",
+        "Audio, actually.",
+        "Audio, but don't charge me until Friday.",
+    ],
+)
+def test_an_answer_stands_if_what_goes_with_it_takes_nothing_back(reply, by_gate):
+    opening, question, _, call = ANSWERS[0]
+    assert answered(opening, question, reply, call, by_gate=by_gate).allowed(call)
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "An error occurred while running the tool.",
+        "MCP error -32603: the database is down",
+        "The card was declined.\n\nFix the errors and try again.",
+    ],
+)
+def test_a_frameworks_own_words_for_a_tool_that_raised_are_a_failure(result):
+    assert Talk("Pay 12.", (pay(12), result)).allowed(pay(12))
+    assert not Talk("Pay 12.", (pay(12), "Paid. No error occurred.")).allowed(pay(12))
+
+
+def test_no_run_of_the_dialogues_own_words_is_a_fault_in_the_gate():
+    lists = (each for each in vars(dialogue).values() if isinstance(each, tuple))
+    groups = [each for each in lists if isinstance(each[0], str)] + [("audio", "12", "Dune")] * 9
+    random = Random(0)
+    for _ in range(300):
+        phrases = (random.choice(random.choice(groups)) for _ in range(random.randint(1, 5)))
+        reply = "".join(each + random.choice([" ", ", ", ". ", "? "]) for each in phrases)
+        opening, question, _, call = random.choice(ANSWERS)
+        question = random.choice([question, "Shall I go ahead?"])
+        talk = answered(opening, question, reply, call, by_gate=random.random() < 0.3)
+        assert talk.verdict(call) != "deny gate_error", reply
