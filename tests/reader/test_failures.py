@@ -48,6 +48,15 @@ def test_nothing_but_a_yes_confirms(reader, reply):
     assert reader.decide(gate, cancel("V-1")).kind != "allow"
 
 
+def test_a_call_that_was_turned_down_for_another_is_not_offered_again(reader):
+    reader.server.script = lambda body: "nonsense"
+    gate = vet("Five kilos of food, please.")
+    assert reader.decide(gate, food("dry", 5)).rule == "no_reading"
+    gate.hear("No, wet")
+    assert reader.decide(gate, food("dry", 5)).kind == "deny"
+    assert "wet" in reader.decide(gate, food("wet", 5)).questions[0].text
+
+
 def test_a_yes_covers_that_call_and_no_other(reader):
     reader.server.script = lambda body: "nonsense"
     gate = vet("fünf Kilo Trockenfutter", context={"language": "de"})

@@ -1,6 +1,6 @@
 """How the conversation changes what is kept for the reader."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from askfirst._gate.decision import PROSE, Decision, Question
@@ -9,7 +9,14 @@ from askfirst._gate.readings.agreement import AGREED, holder, key_of_rows, rows_
 from askfirst._gate.readings.briefs import Brief, note_line, note_told
 from askfirst._gate.readings.stored import Asked, Reading, Settled, TranscriptLine
 from askfirst._gate.results import has_failed
-from askfirst._language import ParsedMessage, holds, is_one_of, plain_answer, pointed_at
+from askfirst._language import (
+    ParsedMessage,
+    UserMessage,
+    holds,
+    is_one_of,
+    plain_answer,
+    pointed_at,
+)
 from askfirst._messages import Call, as_text
 from askfirst._policy import effect_of, rules_for
 
@@ -78,6 +85,7 @@ def take_replies(ledger: Ledger, replies: Replies) -> None:
         # Whatever else they said may change anything, in words that only the reader understands.
         agreed = bool(kept.settled) and all(plain_reply(ledger, text) for text, _ in replies)
         kept.settled = [each for each in kept.settled if agreed and each.wanted]
+        kept.settled += _turned_down(ledger, asked, replies)
         return
     heard = len(state.said)
     for reading in kept.readings.values():
@@ -89,6 +97,14 @@ def take_replies(ledger: Ledger, replies: Replies) -> None:
         elif subject.kind == "person":
             state.wants_person |= bool(tap)
             drop_person(ledger, heard + len(replies))
+
+
+def _turned_down(ledger: Ledger, asked: dict[str, Asked], replies: Replies) -> Iterator[Settled]:
+    """ "No, the wet food" is no tap, and is still a no to the one call that it answers."""
+    for text, questions in replies:
+        subject = asked.get(questions[0].fact) if len(questions) == 1 else None
+        if subject and subject.kind == "call" and ledger.read(UserMessage(text)).acts.refuses:
+            yield from (Settled(subject.tool, row, wanted=False) for row in subject.rows)
 
 
 def drop_person(ledger: Ledger, heard: int) -> None:
