@@ -167,6 +167,40 @@ def test_a_named_conversation_outlasts_a_new_prompt_and_a_trimmed_history(url, u
     assert agent.ran == RIGHT
 
 
+def test_a_named_conversation_outlasts_a_window_with_no_earlier_user_message(url, upstream):
+    find, refund = (Say(calls=[each]) for each in RIGHT)
+    upstream.script = in_turn(find, "I have found you.", refund, "It is done.")
+    agent = ChatAgent(url, TOOLS, Conversation="chat-1")
+    agent.say("I am sp@example.org")
+    agent.history = agent.history[-1:]
+    assert agent.say("Refund me.") == "It is done."
+    assert agent.ran == RIGHT
+
+
+def test_a_failed_check_stays_failed_when_the_client_clears_its_result(upstream, tmp_path):
+    def check(text):
+        return "Error: the list is down"
+
+    policy = {"tools": {"check": {"effect": "read"}, "notify": {"after": [{"tool": "check"}]}}}
+    checks, notifies = (Say(calls=[(name, {"text": "Hi"})]) for name in ("check", "notify"))
+    upstream.script = in_turn(checks, "That failed.", notifies, "I cannot.")
+    with proxy(policy, upstream.url, tmp_path / "own.db") as url:
+        agent = ChatAgent(url, [check, *TOOLS], Conversation="chat-1")
+        agent.say("Check the list.")
+        agent.history[2]["content"] = "[cleared]"
+        assert agent.say("Send a greeting.") == "I cannot."
+    assert [name for name, _ in agent.ran] == ["check"]
+
+
+def test_a_result_that_the_client_cuts_short_stays_redacted(url, upstream):
+    agent = ChatAgent(url, TOOLS, Conversation="chat-1")
+    assert "email" in agent.say(REQUEST)
+    [result] = (each for each in agent.history if each["role"] == "tool")
+    result["content"] = result["content"][:-20]
+    assert agent.say(EMAIL) == "It is done."
+    assert "Elm Road" not in json.dumps(upstream.requests)
+
+
 def test_the_context_grounds_a_value_and_the_model_is_told_it(url, upstream):
     agent = ChatAgent(url, TOOLS, Context=json.dumps({"layout": "wide", "town": "Malmö"}))
     assert agent.say("Export it.") == "It is done."

@@ -74,8 +74,9 @@ class StoredConversations:
         if found := await self._do(self._store.get, [latest]):
             return keys[latest], found[latest]
         if request.caller.conversation and (saved := await self._trimmed(request, keys[latest])):
-            seen = {*saved["seen"]}
-            if all(e.digest in seen or e.role == "system" for e in entries[: keys[latest]]):
+            seen, earlier_entries = {*saved["seen"]}, entries[: keys[latest]]
+            if all(e.digest in seen or e.role in ("system", "tool") for e in earlier_entries):
+                _keep_edits(saved, earlier_entries)
                 return keys[latest], saved
         key, saved = await self._do(self._store.last_of, earlier)
         return keys.get(key, 0), saved
@@ -109,7 +110,9 @@ class StoredConversations:
         changing = _by_key(caller, request.items)
         if caller.conversation:
             saved["seen"] = [entry.digest for entry in entries]
-            changing[self._tail_key(request, entries)] = key
+            saved["results"] = _results(entries)
+            # A short window may no longer hold any message of the user's.
+            changing |= {self._tail_key(request, each): key for each in (entries, entries[-1:])}
         await self._do(self._store.put, {key: saved}, changing)
 
     def _seed(self, request: Incoming) -> str:
@@ -137,6 +140,26 @@ class StoredConversations:
             return await asyncio.to_thread(work, *args)
         except InputError as error:
             raise Refused(503, "The proxy cannot reach its store. Try again.") from error
+
+
+def _results(entries: Sequence[Entry]) -> dict[str, str]:
+    """The anchor of each result, by the call that it answers."""
+    anchors, turn = {}, ""
+    for entry in entries:
+        if entry.role == "assistant":
+            turn = entry.digest
+        elif entry.role == "tool":
+            anchors[f"{turn} {entry.call_id}"] = entry.anchor
+    return anchors
+
+
+def _keep_edits(saved: Json, entries: Sequence[Entry]) -> None:
+    """A result that the client has since cleared or cut short is no news, and stays redacted."""
+    for call, anchor in _results(entries).items():
+        was = saved["results"].get(call)
+        for edits in (saved["edits"]["told"], saved["edits"]["after"]):
+            if was in edits:
+                edits[anchor] = edits[was]
 
 
 def _by_key(caller: Caller, items: Json) -> Json:
