@@ -50,6 +50,24 @@ SOURCES = {
         "",
         f"it = Agent(toolsets=[FunctionToolset({BOTH}).approval_required()])",
     ),
+    "a toolset that is filtered by its dependencies": (
+        PYDANTIC + "async def allowed(ctx, tool): return bool(ctx.deps)",
+        "",
+        "",
+        f"it = Agent(toolsets=[FunctionToolset({BOTH}).filtered(allowed).approval_required()])",
+    ),
+    "a toolset that is prepared by its dependencies": (
+        PYDANTIC,
+        "",
+        "",
+        f"it = FunctionToolset({BOTH}).prepared(lambda ctx, tools: tools if ctx.deps else [])",
+    ),
+    "a hidden tool in a wrapped toolset": (
+        PYDANTIC + "inner = FunctionToolset()",
+        "@inner.tool_plain(prepare=lambda ctx, tool: tool if ctx.deps else None)",
+        "",
+        "it = inner.approval_required()",
+    ),
     "a guarded agent": (
         PYDANTIC
         + "from askfirst import Policy\nfrom askfirst.adapters.pydantic_ai import AskFirst",
@@ -109,6 +127,20 @@ def check_draft(done):
 def test_a_frameworks_tools_are_drafted_without_injected_arguments(project, parts):
     project.write("library.py", source(*parts))
     check_draft(project.cli("init", "--tools", "library.py:it"))
+
+
+def test_a_filter_that_needs_no_run_is_kept(project):
+    after = f"it = FunctionToolset({BOTH}).filtered(lambda _, tool: tool.name == 'lend')"
+    project.write("library.py", source(PYDANTIC, "", "", after))
+    assert project.cli("init", "--tools", "library.py:it").status == 0
+    assert list(Policy.load("policy.yaml").tools) == ["lend"]
+
+
+def test_a_toolset_that_only_a_run_builds_is_not_left_out_in_silence(project):
+    after = "it = Agent(tools=[lend], toolsets=[lambda ctx: ctx.deps and FunctionToolset()])"
+    project.write("library.py", source(PYDANTIC, "", "", after))
+    done = project.cli("init", "--tools", "library.py:it")
+    assert (done.status, "outside a run" in done.err) == (2, True)
 
 
 def test_a_rule_for_an_injected_argument_fails_the_check(project):

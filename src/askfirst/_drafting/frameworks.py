@@ -3,8 +3,9 @@
 import inspect
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import AsyncExitStack, suppress
-from dataclasses import asdict
-from functools import wraps
+from copy import copy
+from dataclasses import asdict, replace
+from functools import partial, wraps
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel
@@ -130,11 +131,49 @@ async def _pydantic_toolset(toolset: Any) -> Specs:
     from pydantic_ai.models.test import TestModel
 
     context = RunContext(deps=None, model=TestModel(), usage=RunUsage())
-    toolset = await toolset.for_run(context)
+    toolset = await _unhidden(toolset).for_run(context)
     async with toolset:
         offered = await (await toolset.for_run_step(context)).get_tools(context)
     for tool in offered.values():
         yield _pydantic_spec(tool.tool_def)
+
+
+def _unhidden(toolset: Any) -> Any:
+    """With every tool that some run may be offered."""
+    from pydantic_ai import toolsets
+
+    if isinstance(toolset, toolsets.FunctionToolset):
+        return toolsets.ExternalToolset([each.tool_def for each in toolset.tools.values()])
+    if isinstance(toolset, toolsets.CombinedToolset):
+        return toolsets.CombinedToolset([*map(_unhidden, toolset.toolsets)])
+    if isinstance(toolset, toolsets.DynamicToolset):
+        return toolsets.DynamicToolset(partial(_built, toolset.toolset_func))
+    if isinstance(toolset, toolsets.FilteredToolset):
+        toolset = replace(toolset, filter_func=partial(_without_a_run, toolset.filter_func))
+    elif isinstance(toolset, toolsets.PreparedToolset):
+        toolset = replace(toolset, prepare_func=partial(_without_a_run, toolset.prepare_func))
+    if isinstance(toolset, toolsets.WrapperToolset):
+        toolset = copy(toolset)
+        toolset.wrapped = _unhidden(toolset.wrapped)
+    return toolset
+
+
+async def _without_a_run(choose: Function, _: object, offered: object) -> Any:
+    """A choice of tools that reads the run's context keeps them all."""
+    try:
+        return await _awaited(choose(None, offered))
+    except AttributeError:
+        return offered
+
+
+async def _built(build: Function, context: object) -> Any:
+    if (toolset := await _awaited(build(context))) is None:
+        raise LookupError(f"{getattr(build, '__name__', build)} gives no toolset")
+    return _unhidden(toolset)
+
+
+async def _awaited(value: Any) -> Any:
+    return await value if inspect.isawaitable(value) else value
 
 
 async def _langchain_tool(tool: Any) -> Specs:
