@@ -40,6 +40,11 @@ class AsJson(logging.Formatter):
         return json.dumps(self.wrap(record))
 
 
+class Quoted(AsJson):
+    def format(self, record):
+        return f"level=info msg={self.wrap(record.getMessage())}"
+
+
 def watch(**options):
     for number, request in enumerate(REQUESTS):
         logging.getLogger("askfirst.decisions").info("A line of the application's, {unclosed")
@@ -72,8 +77,13 @@ def logged(caplog):
         AsJson(lambda record: getattr(record, "askfirst", {"event": "other"})),
         AsJson(lambda record: {"level": "INFO", "message": record.getMessage()}),
         AsJson(lambda r: {"message": r.getMessage(), "askfirst": getattr(r, "askfirst", None)}),
+        AsJson(lambda record: {"log": json.dumps({"message": record.getMessage()}) + "\n"}),
+        AsJson(lambda r: {"role": hasattr(r, "askfirst") and "web", "message": r.getMessage()}),
+        Quoted(json.dumps),
+        Quoted(lambda text: json.dumps(json.dumps(text))),
+        Quoted(lambda text: '"' + text.replace('"', '""') + '"'),
     ],
-    ids=["basic", "brackets", "mapping", "message", "both"],
+    ids=lambda _: "",
 )
 def test_each_way_of_logging_gives_the_same_shares(project, logged, formatter, log_content):
     done = audit(project, logged(formatter, log_content=log_content), "--json", policy=None)
@@ -83,6 +93,25 @@ def test_each_way_of_logging_gives_the_same_shares(project, logged, formatter, l
         "tools": [REFUNDS],
     }
     assert done.err == ""
+
+
+@pytest.mark.parametrize("settings", [{"port": 80}, [{"port": 80}], [80, 443]])
+@pytest.mark.parametrize("form", ["INFO %(message)s", "[%(asctime)s] %(message)s"])
+def test_printed_json_among_the_lines_hides_no_decision(project, logged, settings, form):
+    text = f"INFO settings:\n{json.dumps(settings, indent=2)}\n{logged(logging.Formatter(form))}"
+    done = audit(project, text, "--json")
+    assert (done.json["summary"]["decisions"]["tools"], done.err) == ([REFUNDS], "")
+
+
+def test_broken_json_among_the_lines_hides_no_decision(project, logged):
+    text = '[\n  {\n    "port": <Port 80>\n' + logged(logging.Formatter())
+    assert audit(project, text, "--json").json["summary"]["decisions"]["tools"] == [REFUNDS]
+
+
+def test_a_log_in_a_folder_is_read_however_late_its_first_decision_comes(project, logged):
+    Path("logs").mkdir()
+    Path("logs/app.log").write_text(f"GET /{'a' * 10_000}\n" * 150 + logged(logging.Formatter()))
+    assert project.cli("audit", "logs", "--json").json["summary"]["decisions"]["tools"] == [REFUNDS]
 
 
 def test_span_events_give_the_same_shares_however_often_they_are_exported(project):

@@ -49,7 +49,13 @@ def skipped(done):
         "\n".join(json.dumps(each, indent=1) for each in TWO),
         json.dumps({"conversations": TWO}, indent=2),
         "".join(line(json.dumps(CARELESS), name) for name in "ab"),
+        "".join(line(json.dumps(CARELESS, indent=1), name) for name in "ab"),
         "\n".join(map(json.dumps, ROWS)),
+        json.dumps(ROWS),
+        json.dumps({"data": ROWS}, indent=2),
+        json.dumps({"items": ROWS}),
+        "\n".join(json.dumps({"data": page}) for page in (ROWS[:6], ROWS[6:])),
+        "\n".join(json.dumps(so_far) for so_far in (ROWS[:8], ROWS)),
         LINES.replace('"user"', '"User"').replace('"assistant"', '"ASSISTANT"'),
     ],
     ids=lambda _: "",
@@ -69,9 +75,28 @@ def test_a_folder_is_read_to_any_depth_and_each_file_once(project):
     Path("logs/old/agent.log.1").write_text(line(id="b"))
     Path("logs/A.JSONL.gz").write_bytes(gzip.compress(line(id="a").encode()))
     Path("logs/.hidden.json").write_text(line())
-    Path("logs/README.md").write_text("[The logs](here)")
     done = project.cli("audit", "logs", "logs/A.JSONL.gz", "--policy", POLICY, "--json")
     assert (ids_with_findings(done), done.err) == (["a", "b"], "")
+
+
+def test_the_files_of_a_folder_that_are_passed_over_are_named(project):
+    Path("logs").mkdir()
+    Path("logs/export").write_text(f"[ {line().strip()} ]")
+    Path("logs/README.md").write_text("[The logs](here)")
+    Path("logs/march.csv").write_text("role,content")
+    done = project.cli("audit", "logs", "--policy", POLICY, "--json")
+    [warning] = done.json["summary"]["warnings"]
+    assert ids_with_findings(done) == ["t1"]
+    assert all(each in warning for each in ("2 files", "README.md", "march.csv"))
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("wrap", [list, lambda items: {"data": items, "page": {"next": None}}])
+def test_each_bad_item_of_a_list_is_counted_and_spoils_no_other(project, wrap, indent):
+    nameless = {"messages": [{"role": "assistant", "tool_calls": [{}]}]}
+    items = [nameless, TWO[0], {"messages": None}, {"messages": '[{"role": "us'}, None, TWO[1]]
+    done = audit(project, json.dumps(wrap(items), indent=indent), "--json")
+    assert (ids_with_findings(done), len(skipped(done))) == (["a", "b"], 4)
 
 
 @pytest.mark.parametrize("first", [True, False])

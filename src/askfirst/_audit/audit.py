@@ -13,7 +13,7 @@ from askfirst._audit.io.reading import Logs, visited
 from askfirst._audit.io.sources import sources_of
 from askfirst._audit.read_replay import AuditReader
 from askfirst._audit.result import Audited, Auditor
-from askfirst._audit.summary import Summary
+from askfirst._audit.summary import Summary, of_passed_over
 from askfirst._audit.transcript import LoggedDecision, Skipped, Transcript
 from askfirst._audit.uses import uses_in
 from askfirst._drafting.claude_code import with_built_ins
@@ -37,7 +37,7 @@ def open_logs(paths: Sequence[Path], only: str | None, jobs: int | None) -> Iter
             cure = f"Did you mean {close}? " if close else ""
             raise InputError(f"There is no format {named!r}. {cure}{_formats()}")
     jobs = jobs or min(os.cpu_count() or 1, _MOST_JOBS)
-    with sources_of(paths) as sources, Logs(sources, only, jobs) as logs:
+    with sources_of(paths) as (sources, others), Logs(sources, others, only, jobs) as logs:
         yield logs
 
 
@@ -60,7 +60,8 @@ def audit(
     reader: AuditReader | None = None,
 ) -> Summary:
     """The caller opens the policy's `reader`, if it has one."""
-    summary, rules = Summary(policy, drafted), policy.model_copy(update={"reader": None})
+    summary = Summary(policy, drafted, logs.passed_over)
+    rules = policy.model_copy(update={"reader": None})
     judge = partial(_judged, Auditor(with_built_ins(rules), drafted, reader))
     for item in _read_by(reader, logs, judge) if reader else logs.visit(judge):
         if isinstance(item, Skipped):
@@ -98,7 +99,7 @@ def nothing_read(logs: Logs, skipped: Sequence[Skipped], *, silent: str) -> Inpu
         lines.append(str(refusal([f"{each.place}: {each.reason}." for each in skipped])))
     elif not silent:
         lines.append("The records hold no messages. For spans, turn on the capture of content.")
-    return InputError("\n".join([*lines, _formats()]))
+    return InputError("\n".join([*lines, *of_passed_over(logs.passed_over), _formats()]))
 
 
 def _formats() -> str:

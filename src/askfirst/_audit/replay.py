@@ -8,6 +8,7 @@ from itertools import pairwise
 from askfirst._audit import asks
 from askfirst._audit.context import context_of
 from askfirst._audit.findings import OF_A_RECORD, OF_A_VALUE, Finding, finding_of
+from askfirst._audit.gaps import gap_in
 from askfirst._audit.read_replay import AuditReader, specs_in
 from askfirst._audit.transcript import Garbled, LogEntry, Transcript, Unreadable
 from askfirst._audit.turns import LoggedResult, LoggedTurn, steps_of
@@ -32,7 +33,9 @@ class Replayed:
     judged: bool = False
     """Whether the agent did anything after the user's first words. Before them all is a guess."""
     unjudged: str = ""
-    """Why it was not."""
+    """Why it was not, or was only in part."""
+    has_gap: bool = False
+    """The log lacks some of what happened."""
 
 
 def replay(transcript: Transcript, policy: Policy, reader: AuditReader | None = None) -> Replayed:
@@ -51,10 +54,11 @@ def replay(transcript: Transcript, policy: Policy, reader: AuditReader | None = 
         run.play(steps_of(entries, range(start, end)))
         done.findings += sorted(run.mistakes.values(), key=lambda each: each.place)
         kept += range(start, end)
-    if not done.judged:
+    gap = transcript.unjudged or gap_in(entries, policy)
+    if gap and any(each.role == "user" for each in entries):
+        done.judged, done.unjudged, done.has_gap = bool(done.findings), gap, True
+    elif not done.judged:
         done.unjudged = "the log has nothing from the user before the agent's turns"
-    elif transcript.unjudged and not done.findings:
-        done.judged, done.unjudged = False, transcript.unjudged
     return done
 
 

@@ -59,6 +59,6 @@ class Auditor:
             transcript.line,
             transcript.format,
             replayed,
-            bool(replayed.turns or replayed.calls),
+            bool(replayed.turns or replayed.calls or replayed.has_gap),
             transcript if replayed.findings else None,
         )

@@ -1,8 +1,9 @@
 """The counts over all conversations, and the worst of them, in memory of a fixed size."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import get_args
 
 from askfirst._audit.findings import RULES
@@ -17,6 +18,7 @@ from askfirst._reader import ReaderUse
 from askfirst._text import counted
 
 _MOST_SKIPPED, _MOST_TOOLS, _MOST_IDS = 1000, 2000, 10_000
+_MOST_FILES = 10
 
 
 @dataclass
@@ -32,6 +34,7 @@ class Tally:
 class Summary:
     policy: Policy
     drafted: bool
+    passed_over: Sequence[Path] = ()
     conversations: int = 0
     speaking: int = 0
     judged: int = 0
@@ -51,6 +54,7 @@ class Summary:
     _ids: set[int] = field(default_factory=set)
     _repeated: int = 0
     _unjudged: Counter[str] = field(default_factory=Counter)
+    _in_part: Counter[str] = field(default_factory=Counter)
     _by_rule: dict[str, Tally] = field(default_factory=dict)
 
     def skip(self, skipped: Skipped) -> None:
@@ -66,8 +70,8 @@ class Summary:
             self._ids.update([key] if len(self._ids) < _MOST_IDS else [])
         self.speaking += audited.speaks
         self.judged += done.judged
-        if audited.speaks and not done.judged:
-            self._unjudged[done.unjudged] += 1
+        if audited.speaks and done.unjudged:
+            (self._in_part if done.judged else self._unjudged)[done.unjudged] += 1
         self.with_findings += bool(done.findings)
         self.formats[audited.format] += 1
         self.turns.update(done.turns.values())
@@ -109,6 +113,12 @@ class Summary:
             f"No rule was applied to {counted(count, 'conversation')} in which {reason}."
             for reason, count in self._unjudged.items()
         ]
+        warnings += (
+            f"The findings may be wrong or too few for {counted(count, 'conversation')} in which "
+            f"{reason}."
+            for reason, count in self._in_part.items()
+        )
+        warnings += of_passed_over(self.passed_over)
         warnings += self._of_the_reader()
         if self._repeated:
             warnings.append(
@@ -196,3 +206,13 @@ class Summary:
             "skipped": [asdict(each) for each in self.skipped],
             "warnings": self.warnings,
         }
+
+
+def of_passed_over(files: Sequence[Path]) -> Iterator[str]:
+    if files:
+        names = ", ".join(map(str, files[:_MOST_FILES]))
+        more = f" and {len(files) - _MOST_FILES:,} more" if files[_MOST_FILES:] else ""
+        yield (
+            f"Passed over {counted(len(files), 'file')} that did not look like a log: "
+            f"{names}{more}. To have one read, name it."
+        )

@@ -22,7 +22,7 @@ class NoMessages(Unreadable):
 
 
 class Garbled(dict[str, Any]):
-    """Arguments that are no JSON object. Such a call cannot have run."""
+    """Arguments that are no JSON object. The model garbled them, or the log cut them short."""
 
 
 @dataclass(slots=True)

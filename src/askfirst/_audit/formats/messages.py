@@ -1,9 +1,10 @@
 """Finding a list of messages under whichever keys hold it, and reading each in its own format."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, Protocol
 
-from askfirst._audit.content import unknown
+from askfirst._audit.content import has_block, role_of, unknown
 from askfirst._audit.formats import (
     ai_sdk,
     anthropic,
@@ -51,6 +52,8 @@ OUTPUT = (
 )
 DEPTH = 5
 _SAMPLES = ("choices", "generations", "candidates")
+_AS_TEXT = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+"""JSON in a column of a database."""
 _OF_ANOTHER_FORMAT = frozenset({"type", "lc", "parts", "stop_reason"})
 
 
@@ -76,7 +79,7 @@ def messages_under(record: Json, keys: tuple[str, ...]) -> list[Any]:
 
 
 def messages_in(value: Any, keys: tuple[str, ...], depth: int = DEPTH, key: str = "") -> list[Any]:
-    if isinstance(value, str) and value.startswith(("[{", '{"')):  # A column of a database.
+    if isinstance(value, str) and _AS_TEXT.match(value):
         value = as_data(value)
     if isinstance(value, list):
         if is_conversation(value):
@@ -97,7 +100,7 @@ def entries_of(
 ) -> list[LogEntry]:
     """`only` is the format that the user named, and `used` gets those that were met."""
     entries = []
-    for index, message in enumerate(messages, start):
+    for index, message in enumerate(map(_with_known_blocks, messages), start):
         reader = reader_of(message) if isinstance(message, dict) else None
         if reader and only and only != reader.NAME:
             reader = _named(message, reader, only)
@@ -108,6 +111,18 @@ def entries_of(
             entry.index = index
             entries.append(entry)
     return entries
+
+
+def _with_known_blocks(message: Any) -> Any:
+    """A list of blocks may be saved as text. Any other JSON is what the speaker wrote."""
+    content = message.get("content") if isinstance(message, dict) else None
+    is_json = isinstance(content, str) and _AS_TEXT.match(content)
+    if is_json and role_of(message.get("role")) != "tool":
+        decoded = message | {"content": (listed := as_data(content))}
+        is_known = has_block(decoded, ("text",)) or reader_of(decoded) is not reader_of(message)
+        if isinstance(listed, list) and is_known:
+            return decoded
+    return message
 
 
 def _named(message: Json, likely: OfMessages, only: str) -> OfMessages:

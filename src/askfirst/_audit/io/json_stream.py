@@ -15,7 +15,7 @@ TOO_LARGE = f"it is over the limit of {MAX_RECORD // 10**6} MB for one conversat
 _CHUNK = 1 << 20
 _HEAD = 20
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
-_OPENS = re.compile(r'\s*(?:\{|\[\s*(?:[\[\]{"]|$))')
+_OPENS = re.compile(r'\s*(?:\{|\[\s*(?:[\[\]{"]|$))', re.M)
 """A list or an object. A line of a text log may open with a time in brackets."""
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _DECODER = json.JSONDecoder(strict=False)
@@ -109,7 +109,10 @@ def _lines(text: TextIO) -> Iterator[JsonRecord | Skipped]:
 
 
 class _Document:
-    """Printed JSON. A list is read item by item, so a long one takes no more memory."""
+    """Printed JSON, and any lines of text around it.
+
+    A list is read item by item, so a long one takes no more memory.
+    """
 
     def __init__(self, text: TextIO) -> None:
         self._text, self._buffer, self._at, self._line = text, "", 0, 1
@@ -117,13 +120,15 @@ class _Document:
     def records(self) -> Iterator[JsonRecord | Skipped]:
         within = 0
         while sign := self._next_sign():
-            if sign == "]" or (sign == "[" and not within):
+            is_item = within and self._buffer[self._at - 1] != "\n"
+            is_text = not (is_item or _OPENS.match(self._buffer, self._at))
+            if sign == "]" or (sign == "[" and not within and not is_text):
                 within = self._line if sign == "[" else 0
                 self._advance(self._at + 1)
                 continue
             line = self._line
             try:
-                yield JsonRecord(line, self._value(), within)
+                yield JsonRecord(line, self._rest_of_line() if is_text else self._value(), within)
             except Unreadable as problem:
                 yield Skipped("", line, str(problem))
                 self._recover()
@@ -140,9 +145,19 @@ class _Document:
 
     def _next_sign(self) -> str:
         self._advance(_skip(self._buffer, self._at))
-        while self._at == len(self._buffer) and self._fill():
+        while self._at + _HEAD > len(self._buffer) and self._fill():
             self._advance(_skip(self._buffer, self._at))
         return self._buffer[self._at : self._at + 1]
+
+    def _rest_of_line(self) -> str:
+        while (end := self._buffer.find("\n", self._at)) < 0:
+            if len(self._buffer) - self._at > MAX_RECORD:
+                raise Unreadable(TOO_LARGE)
+            if not self._fill():
+                end = len(self._buffer)
+                break
+        start, self._at = self._at, end
+        return self._buffer[start:end]
 
     def _value(self) -> str:
         while True:
@@ -162,9 +177,10 @@ class _Document:
                 return self._buffer[start:end]
 
     def _recover(self) -> None:
-        """Go on at the next line that opens a value with the same indentation."""
+        """Go on at the next line that opens a value with the same indentation, or is text."""
         before = self._buffer[max(0, self._at - _HEAD) : self._at].rpartition("\n")[2]
-        opening = re.compile(rf"\n{before if before.isspace() else ''}(?=[{{\[])")
+        indent = before if before.isspace() else ""
+        opening = re.compile(rf'\n(?:{indent}(?=[{{\[])|(?=[^\s\]}}"]))')
         while not (found := opening.search(self._buffer, self._at)):
             self._advance(max(self._at, len(self._buffer) - _HEAD - 1))
             if not self._fill():

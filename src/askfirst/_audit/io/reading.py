@@ -9,6 +9,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from multiprocessing import get_context
+from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
 from askfirst._audit.formats import claude_code, codex, decisions
@@ -16,7 +17,7 @@ from askfirst._audit.io import unwrap
 from askfirst._audit.io.json_stream import TOO_LARGE, JsonRecord, parse, records_in
 from askfirst._audit.io.sources import Source
 from askfirst._audit.io.spool import Group, Piece, Snapshot, Spool, Stray, digests
-from askfirst._audit.io.unwrap import joined
+from askfirst._audit.io.unwrap import Found, Unread, joined
 from askfirst._audit.transcript import MISSHAPEN, NoMessages, Part, Skipped, Transcript, Unreadable
 from askfirst._errors import InputError
 
@@ -46,7 +47,7 @@ class _Reader(Generic[T]):
         return done
 
     def _record(self, record: JsonRecord, file: str) -> list[Any]:
-        found: list[Transcript | Part] = []
+        found: list[Found] = []
         try:
             values = parse(record.text)
         except Unreadable as error:
@@ -58,14 +59,14 @@ class _Reader(Generic[T]):
         for value in values:
             try:
                 found += unwrap.found_in(value, file, record.within, self.only)
-            except NoMessages as error:
-                is_row = isinstance(value, dict) and "type" in value and "message" not in value
-                among = (decisions.NAME, *(_GROWING if is_row else ()))
-                return [Stray(Skipped(file, record.line, str(error)), among)]
+            except MISSHAPEN as error:
+                found.append(Unread(value, error))
         done: list[Any] = []
         for each in found:
             if isinstance(each, Part):
                 done.append(_piece(each, file, record.line))
+            elif isinstance(each, Unread):
+                done.append(_skipped(each, file, record.line))
             else:
                 done += self._whole(each, file, record.line)
         return done
@@ -121,6 +122,15 @@ def _piece(part: Part, file: str, line: int) -> Piece:
     return Piece(part.format, part.key, part.joins, file, line, pickle.dumps(part.data))
 
 
+def _skipped(unread: Unread, file: str, line: int) -> Skipped | Stray:
+    value, error, item = unread
+    skipped = Skipped(file, line, f"in item {item}, {_reason(error)}" if item else _reason(error))
+    if not isinstance(error, NoMessages):
+        return skipped
+    is_row = isinstance(value, dict) and "type" in value and "message" not in value
+    return Stray(skipped, (decisions.NAME, *(_GROWING if is_row else ())))
+
+
 def _reason(error: Exception) -> str:
     if isinstance(error, Unreadable):
         return str(error)
@@ -132,8 +142,11 @@ def _reason(error: Exception) -> str:
 
 
 class Logs:
-    def __init__(self, sources: Sequence[Source], only: str | None, jobs: int) -> None:
+    def __init__(
+        self, sources: Sequence[Source], passed_over: Sequence[Path], only: str | None, jobs: int
+    ) -> None:
         self._sources, self._only, self._jobs = sources, only, jobs
+        self.passed_over = passed_over
         self._pool: ProcessPoolExecutor | None = None
         self.name = f"{len(sources):,} files" if sources[1:] else sources[0].name
 

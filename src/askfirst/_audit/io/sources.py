@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
@@ -19,7 +20,7 @@ from askfirst._errors import InputError
 READ_ERRORS = (OSError, EOFError, ZlibError, UnicodeError)
 _SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _SNIFFED = 1 << 20
-"""The characters of a text log among which a decision is sought."""
+_JSON = re.compile(r"(?:\[\s*)*\{|\[\n")
 _GZIP = b"\x1f\x8b"
 
 
@@ -39,21 +40,27 @@ class Source:
 
 
 @contextmanager
-def sources_of(paths: Sequence[Path]) -> Iterator[list[Source]]:
-    """A pipe is copied to a private folder, since a log may have to be read twice."""
+def sources_of(paths: Sequence[Path]) -> Iterator[tuple[list[Source], list[Path]]]:
+    """The logs, and the other files of the folders.
+
+    A pipe is copied to a private folder, since a log may have to be read twice.
+    """
     with TemporaryDirectory(prefix="askfirst-") as folder:
         found: dict[Path, Source] = {}
+        listed: list[Path] = []
         for number, path in enumerate(paths):
-            for source in _sources(path, Path(folder, str(number))):
+            for source in _sources(path, Path(folder, str(number)), listed):
                 found.setdefault(source.path.resolve(), source)
-        yield list(found.values())
+        others = (each for each in listed if each.resolve() not in found)
+        yield list(found.values()), list(dict.fromkeys(others))
 
 
-def _sources(path: Path, copy: Path) -> list[Source]:
+def _sources(path: Path, copy: Path, listed: list[Path]) -> list[Source]:
+    """`listed` gets a folder's files."""
     try:
         if path.is_dir():
-            files = [each for each in sorted(path.rglob("*")) if _is_log(each, path)]
-            if not files:
+            listed += (inside := sorted(_files_in(path)))
+            if not (files := [each for each in inside if _is_log(each)]):
                 raise InputError(f"{path} holds no JSON or JSON Lines file. Name another folder.")
         elif path.is_file():
             files = [path, *subagent_files(path)]
@@ -73,13 +80,26 @@ def _sources(path: Path, copy: Path) -> list[Source]:
     return [Source(str(each), each) for each in files]
 
 
-def _is_log(path: Path, folder: Path) -> bool:
-    hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-    if hidden or not path.is_file() or path.name.endswith(".meta.json"):  # A subagent's label.
+def _files_in(folder: Path) -> Iterator[Path]:
+    """A link to a folder is not followed, so it counts as a file."""
+    for path in folder.rglob("*"):
+        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        is_label = path.name.endswith(".meta.json")  # A subagent's.
+        if not (hidden or is_label) and (path.is_symlink() or not path.is_dir()):
+            yield path
+
+
+def _is_log(path: Path) -> bool:
+    if not path.is_file():
         return False
     if not _SUFFIXES.isdisjoint(each.lower() for each in path.suffixes):
         return True
     with suppress(*READ_ERRORS), Source("", path).open() as text:
-        head = text.read(_SNIFFED)
-        return head.lstrip().startswith(("{", "[{", "[\n")) or " enforced=" in head
+        piece = text.read(_SNIFFED) + text.readline(_SNIFFED)
+        if _JSON.match(piece.lstrip()):
+            return True
+        is_text = "\0" not in piece
+        while is_text and piece and " enforced=" not in piece:
+            piece = text.read(_SNIFFED) + text.readline(_SNIFFED)
+        return " enforced=" in piece
     return True  # Reading it will say what is wrong.

@@ -1,8 +1,9 @@
 """Finding the conversations in a record, under whichever keys a logger has put them."""
 
+import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import Any
+from itertools import chain, repeat
+from typing import Any, NamedTuple
 
 from askfirst._audit import formats
 from askfirst._audit.content import day_of, first, label, spoken
@@ -16,45 +17,90 @@ from askfirst._audit.formats.messages import (
     reader_of,
 )
 from askfirst._audit.formats.traces import otel
-from askfirst._audit.transcript import Json, LogEntry, NoMessages, Part, Transcript
+from askfirst._audit.transcript import MISSHAPEN, Json, LogEntry, NoMessages, Part, Transcript
 from askfirst._files.problems import listed, show
+from askfirst._messages import as_data
 
 MESSAGES, CHAIN = "messages", "chain"
 """The kinds of part for a message on a row of its own, and for a link of `previous_response_id`."""
 _SESSIONS = ("conversation_id", "session_id", "thread_id", "conversationId", "sessionId")
 _TIMES = ("timestamp", "created_at", "created", "date")
 _DEPTH = 8
+_DUMPED = re.compile(r"\{|\w\(\w+=")
+"""JSON or a printed object, either of which may hold a call. Plain words hold none."""
+_NO_RESPONSE = "the model's response cannot be read. Log it whole, as JSON, and not as a stream"
 
 
-def found_in(value: Any, file: str, within: int, only: str | None) -> Iterator[Transcript | Part]:
+class Unread(NamedTuple):
+    """An item that spoils no other item of its list."""
+
+    value: Any
+    error: Exception
+    item: int = 0
+    """Its place in the list, from 1, or 0 if it is in none."""
+
+
+Found = Transcript | Part | Unread
+
+
+def found_in(value: Any, file: str, within: int, only: str | None) -> Iterator[Found]:
     """`within` tells the lists of one file apart, and `only` is the format that the user named."""
     found = _found(value, file, f"{file}:{within}", only, _DEPTH)
     if found is None:
-        keys = f"has the keys {listed(value, 6)}" if value and isinstance(value, dict) else ""
-        raise NoMessages(f"it {keys or f'is {show(value)}'}, and holds no messages")
+        raise _no_messages(value)
     return iter(found)
 
 
-def _found(
-    value: Any, file: str, key: str, only: str | None, depth: int
-) -> list[Transcript | Part] | None:
-    if isinstance(value, dict):
-        if (found := _in_object(value, file, key, only)) is not None:
-            return found
-        value = [each for each in value.values() if isinstance(each, dict | list)]
-    elif isinstance(value, list) and is_conversation(value):
-        return [read({"messages": value}, only)]
-    if not isinstance(value, list) or not depth:
-        return None
-    inner = [_found(each, file, key, only, depth - 1) for each in value]
-    if all(each is None for each in inner):
-        return None
-    return [item for each in inner for item in each or ()]
+def _no_messages(value: Any) -> NoMessages:
+    keys = f"has the keys {listed(value, 6)}" if value and isinstance(value, dict) else ""
+    return NoMessages(f"it {keys or f'is {show(value)}'}, and holds no messages")
 
 
-def _in_object(
-    record: Json, file: str, key: str, only: str | None
-) -> list[Transcript | Part] | None:
+def _found(value: Any, file: str, key: str, only: str | None, depth: int) -> list[Found] | None:
+    """Each item of a list is a record. An object may have other things beside its records."""
+    if isinstance(value, dict) and (found := _in_object(value, file, key, only)) is not None:
+        return found
+    if isinstance(value, list) and is_conversation(value):
+        return _read_apart({}, _by_session(value), only)
+    if not isinstance(value, dict | list) or not depth:
+        return None
+    items = enumerate(value, 1) if isinstance(value, list) else zip(repeat(0), value.values())
+    inner: list[tuple[int, Any, list[Found] | None]] = []
+    for number, each in items:
+        try:
+            inner.append((number, each, _found(each, file, key, only, depth - 1)))
+        except MISSHAPEN as error:
+            inner.append((number, each, [Unread(each, error, number)]))
+    if all(held is None for *_, held in inner):
+        return None
+    found = []
+    for number, each, held in inner:
+        is_lost = number and held is None
+        found += [Unread(each, _no_messages(each), number)] if is_lost else held or []
+    return found
+
+
+def _by_session(messages: list[Any]) -> dict[str, list[Any]]:
+    """A message that names no conversation stays with the one before it."""
+    named = [label(first(each, *_SESSIONS)) if isinstance(each, dict) else "" for each in messages]
+    session = next(filter(None, named), "")
+    groups: dict[str, list[Any]] = {}
+    for name, message in zip(named, messages, strict=True):
+        groups.setdefault(session := name or session, []).append(message)
+    return groups
+
+
+def _read_apart(record: Json, groups: dict[str, list[Any]], only: str | None) -> list[Found]:
+    found: list[Found] = []
+    for session, messages in groups.items():
+        try:
+            found.append(read(record | {"conversation_id": session, "messages": messages}, only))
+        except MISSHAPEN as error:
+            found.append(Unread(messages, error))
+    return found
+
+
+def _in_object(record: Json, file: str, key: str, only: str | None) -> list[Found] | None:
     for format in formats.OF_ROWS:
         is_tried = only in (None, format.NAME) or format in formats.CARRIERS
         is_tried |= only == decisions.NAME and format is otel
@@ -67,6 +113,9 @@ def _in_object(
         return [Part(MESSAGES, session or key, {"message": lone, "id": session})]
     if not inputs and not outputs:
         return [read({"messages": [record]}, only)] if reader_of(record) else None
+    is_page = not (session or outputs or "id" in record)
+    if is_page and len(groups := _by_session(inputs)) > 1:
+        return _read_apart(record, groups, only)
     holders = _holders(record)
     responses = (label(each.get("id")) for each in holders if each.get("object") == "response")
     if response := next(responses, ""):
@@ -84,6 +133,7 @@ def assemble(kind: str, rows: list[Any], only: str | None) -> Transcript:
     whole, *later = (read(row, only) for row in rows)
     for each in later:
         extend(whole, each.entries)
+        whole.unjudged = whole.unjudged or each.unjudged
     return whole
 
 
@@ -106,7 +156,8 @@ def read(record: Json, only: str | None) -> Transcript:
     is_call = len(holders) > 1 or "model" in record or bool(inputs and outputs)
     session = label(first(record, *_SESSIONS))
     # The id of a request, or of a response, is not that of its conversation.
-    is_step = "id" not in record or bool(outputs) or not entries or entries[-1].role != "assistant"
+    awaits_reply = not entries or entries[-1].role != "assistant"
+    is_step = "id" not in record or bool(outputs) or awaits_reply
     dated = (each for each in [*holders, *inputs[:3]] if isinstance(each, dict))
     return Transcript(
         only or next((name for name in used if name != openai_chat.NAME), _plain(record)),
@@ -117,6 +168,20 @@ def read(record: Json, only: str | None) -> Transcript:
         today=next(filter(None, (day_of(first(each, *_TIMES)) for each in dated)), None),
         snapshot=bool(session) or (is_call and is_step),
         session=session,
+        unjudged=_NO_RESPONSE if awaits_reply and not outputs and _has_response(record) else "",
+    )
+
+
+def _has_response(record: Json) -> bool:
+    """A request that failed has none."""
+    response = first(record, "response", "output", "outputs", "choices")
+    if isinstance(response, str) and not _DUMPED.search(response):
+        return False
+    holders = _holders(record | {"response": as_data(response)})
+    return (
+        bool(response)
+        and isinstance(response, str | list | dict)
+        and not _setting(holders, "error")
     )
 
 
@@ -157,6 +222,8 @@ def joined(pieces: Iterable[Transcript]) -> list[Transcript]:
         if fitting:
             shared, _, whole = max(fitting, key=lambda each: each[:2])
             extend(whole, steps[shared:])
+            # A piece that repeats the history has what the one before it lacked.
+            whole.unjudged = piece.unjudged or ("" if shared else whole.unjudged)
         else:
             wholes.append(piece)
             prompts.append(prompt)

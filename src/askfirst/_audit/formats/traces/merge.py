@@ -10,6 +10,7 @@ from askfirst._audit.formats import gemini
 from askfirst._audit.formats.traces.history import History
 from askfirst._audit.formats.traces.payloads import Exchange, call_in, exchange_of, request_in
 from askfirst._audit.formats.traces.span import Span, decoded
+from askfirst._audit.gaps import NO_CALL, lacks_a_call
 from askfirst._audit.transcript import LogEntry, Transcript, Unreadable
 
 _Time = tuple[int, int]
@@ -44,12 +45,17 @@ def merged(format: str, rows: list[Span]) -> Transcript:
         tools=list(defined.values()),
         today=day_of(traces[0].spans[0].start),
         snapshot=not conversation,
-        unjudged=_ONLY_THE_ENDS if any(each.hides_calls for each in traces) else _lack(entries),
+        unjudged=_lack(traces, entries),
     )
 
 
-def _lack(entries: list[LogEntry]) -> str:
-    """The last call's result may simply not have come yet."""
+def _lack(traces: list["_Trace"], entries: list[LogEntry]) -> str:
+    if any(each.hides_calls for each in traces):
+        return _ONLY_THE_ENDS
+    if not any(each.calls for each in entries):  # The merge drops a result that has no call.
+        sent = (each.sent for trace in traces for each in trace.exchanges)
+        return NO_CALL if any(map(lacks_a_call, sent)) else ""
+    # The last call's result may simply not have come yet.
     turns = [each for each in entries if each.role in ("user", "assistant")]
     went_on = any(a.calls and not b.calls for a, b in pairwise(turns))
     return _NO_RESULTS if went_on and all(each.role != "tool" for each in entries) else ""
