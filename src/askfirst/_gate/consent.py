@@ -65,11 +65,23 @@ def unconfirmed_write(
     ledger: Ledger, call: Call, standing: holds.Standing, *, with_gaps: bool = True
 ) -> Decision | None:
     """Without `with_gaps`, it leaves a value that nobody has named to an open question."""
+    if with_gaps and standing.status == "free" and _is_put_off(ledger, call):
+        return ask_for_yes(ledger, call, "the user was asked for a value, and put it off")
     if standing.status != "unclear":
         return None
     put = standing.proposal.put if standing.proposal else None
     unnamed = (g for g in ledger.gaps(call) if g.refused or not (put and put.mentions(g.value)))
     return None if not with_gaps and any(unnamed) else ask_for_yes(ledger, call, standing.why)
+
+
+def _is_put_off(ledger: Ledger, call: Call) -> bool:
+    """ "Not now" uses up a round, and is still no leave to assume."""
+    if effect_of(ledger.policy, call.name) != "write":
+        return False
+    request = ledger.state.request
+    facts = {gap.argument.fact for gap in ledger.gaps(call)}.difference(request.left_to_agent)
+    replies = [e for e in ledger.dialogue[request.start :] if facts.intersection(e.said.about)]
+    return any(each.puts_off for each in replies[-1:])
 
 
 def ask_for_yes(ledger: Ledger, call: Call, evidence: str) -> Decision:
@@ -159,10 +171,14 @@ def _on_record(writes: Iterable[Write], name: str, id: str) -> Iterator[Write]:
 def _is_same(ledger: Ledger, call: Call, earlier: dict[str, Any]) -> bool:
     """A governed value is the same in any spelling. An argument that is null is left out."""
     rules, args = rules_for(ledger.policy, call.name).args, plain_data(call.args)
+    lists = [name for name, value in args.items() if isinstance(value, list)]
     for name in args.keys() | earlier.keys():
-        one, other, rule = args.get(name), earlier.get(name), rules.get(name)
+        one, other = args.get(name), earlier.get(name)
+        rule = rules.get(name) or rules.get(f"{name}[]")
         if rule and (book := ledger.books.get(str(rule.entity))):
             one, other = (sorted(map(book.same_for, leaves(each))) for each in (one, other))
+        elif rule and lists == [name] and isinstance(other, list):  # Two lists run side by side.
+            one, other = (sorted(map(as_text, leaves(each))) for each in (one, other))
         elif rule and rule.choices and not isinstance(one, list):
             one, other = (choice_for(rule, each) or each for each in (one, other))
         if one != other and not (rule and not rule.entity and same(one, other)):

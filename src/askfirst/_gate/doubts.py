@@ -32,14 +32,15 @@ _MOST_MESSAGES, _MOST_SLOTS = 20, 20
 
 
 def doubt_about(ledger: Ledger, write: ProposedWrite, *, is_agreed: bool) -> str | None:
-    """A yes settles the record and the values, but perhaps not what is to be done with them."""
+    """A yes settles the record and the values that were named, and perhaps not the action."""
     topic = ledger.topic[-_MOST_MESSAGES:]
     slots = list(_slots(ledger, write))[:_MOST_SLOTS]
     messages = [[_Part(c, write, slots) for c in each.clauses] for each in topic]
-    if is_agreed:
+    named = (e.put for e in topic if e.accepts or e.pick is not None)
+    if is_agreed and any(write.record_in(each) or write.values_in(each) for each in named):
         return _other_action(ledger, write, topic, messages)
     return (
-        _not_asked(write, topic, messages)
+        (None if is_agreed else _not_asked(write, topic, messages))
         or _other_tool(write, topic, messages)
         or _other_action(ledger, write, topic, messages)
         or next(filter(None, (_other_record(each, messages) for each in write.records)), None)
@@ -152,6 +153,7 @@ class _Part:
     def weight(self, without: _Slot) -> int:
         """How much of the rest of the call it speaks for."""
         sides = [self.record, *(self.side(e) for e in self._slots if e is not without)]
+        sides += ["own" for each in self._write.stated_names if self.clause.text.means(each)]
         is_aside = self.clause.force in ("states", "weighs", "inquires") and self.action != "own"
         return 2 * (sides.count("own") - sides.count("other")) - 3 * is_aside
 

@@ -7,7 +7,18 @@ from askfirst._gate.doubts import doubt_about
 from askfirst._gate.ledger import Ledger
 from askfirst._gate.state import Write
 from askfirst._gate.writes import ProposedWrite, Side
-from askfirst._language import Act, Exchange, says_again, says_other, stem, stems_in
+from askfirst._language import (
+    Act,
+    Exchange,
+    ParsedMessage,
+    UserMessage,
+    asks_to_redo,
+    details_in,
+    says_again,
+    says_other,
+    stem,
+    stems_in,
+)
 
 Status = Literal["free", "agreed", "confirmed", "done", "refused", "unclear"]
 """A "confirmed" write has had a yes to the gate's own question about this very call."""
@@ -26,6 +37,8 @@ class Standing:
     """This write was spoken of. If not, it is held only for want of knowing which was meant."""
     is_open: bool = False
     """The user has gone on to ask for something, so a yes to the next proposal settles it."""
+    is_passed: bool = False
+    """The user has gone on to ask for something else, which is what "Shall I?" is now about."""
     verbs: frozenset[str] = field(default_factory=frozenset)
     """The user's own words for it."""
 
@@ -87,12 +100,30 @@ class _Step:
             standing = self._after_proposal(standing)
         elif now.interjects and not standing.holds and self._may_be_second_thought():
             standing = self._after_pause(standing)
+        elif not standing.holds:
+            standing = self._hold_by_pick() or standing
         standing, start = self._after_withdrawals(standing)
         if before.status == "done" and standing.holds:
             standing = replace(before, is_open=before.is_open or standing.is_open)
         if now.said.is_foreign and standing.status in ("refused", "unclear"):
             return standing if start else self._after_unread_words(standing)
-        return self._after_asking(standing, start) if standing.holds else standing
+        standing = self._after_asking(standing, start) if standing.holds else standing
+        if standing.holds or now.proposes or not now.prompt.text or not now.sets_condition:
+            return standing
+        return self._hold("unclear", "the user's answer came with a condition") or standing
+
+    def _hold_by_pick(self) -> Standing | None:
+        """ "Cancel it, or keep it?" has this write as an option, and the user took another."""
+        now, write = self._now, self._write
+        if now.picked is None or write.side_of(now.picked) == "own":
+            return None
+        if not any(write.action_in(stems_in(each)) == "own" for each in now.options):
+            return None
+        acts = Exchange(UserMessage(now.picked.text)).acts
+        if acts.of("no", "withdrawal"):
+            return self._hold("refused", "the user picked the option not to")
+        is_action = any(each.verb and len(each.span) > 1 for each in acts.of("request", "other"))
+        return self._hold("unclear", "the user picked another option") if is_action else None
 
     def _after_withdrawals(self, standing: Standing) -> tuple[Standing, int]:
         """Also where the words begin that may ask for it anew."""
@@ -141,7 +172,7 @@ class _Step:
         now = self._now
         is_for_rival = self._write.action_among_siblings(now.proceeds_with) == "other"
         if (now.agrees and not is_for_rival) or now.pick is not None:
-            return self._after_yes(before)
+            return self._hold_by_pick() or self._after_yes(before)
         if not (hold := self.hold_by_proposal()):
             return before
         if self._write.carries_change(now, self._earlier):
@@ -156,6 +187,13 @@ class _Step:
         if not before.holds:
             is_apart = cover == "separate" or self._is_about_detail(cover)
             return before if is_apart else Standing("agreed")
+        is_about_it = cover == "named" or write.side_of(now.put) == "own"
+        if before.status == "refused" and not is_about_it and now.is_double_checked:
+            return before
+        is_shut = before.status == "refused" and not before.is_open
+        is_apart = before.is_passed or (is_shut and cover == "likely")
+        if is_apart and not is_about_it:
+            return before if before.status == "done" else replace(before, status="unclear")
         if before.status == "done":
             anew = cover == "named" and not says_other(now.asked) and now.prompt.move != "read_back"
             lifts = anew or (cover != "separate" and (before.is_open or says_again(now.put)))
@@ -327,22 +365,45 @@ class _Step:
         is_asked_for = side == "own" and not hold.is_specific
         return Standing() if is_asked_for else replace(hold, status="unclear", proposal=None)
 
+    def _is_beside(self, request: Act) -> bool:
+        """ "Pay Globex 200" does not ask anew for the payment to Acme."""
+        known = {word for each in self._earlier for word in stems_in(each.speech)}
+        return self._write.is_beside(self._now.speech.only(request.span), request.things, known)
+
+    def _may_redo(self, request: Act) -> bool:
+        """ "Say that again" asks for no second payment."""
+        is_named = self._write.side_of(self._now.speech.only(request.span)) == "own"
+        return is_named or asks_to_redo(request) or stem(request.verb) in self._verbs()
+
+    def _after_done(self, done: Standing, meant: ParsedMessage, requests: list[Act]) -> Standing:
+        write, own = self._write, [each for each in requests if not self._is_beside(each)]
+        if not says_other(meant) or write.record_in(meant) or write.values_in(meant):
+            redoes = says_again(meant) and any(map(self._may_redo, own))
+            if redoes or any(map(write.is_action_of, own)):
+                return Standing()
+            differs = any(e.kind != "name" and not e.is_in(write.values) for e in details_in(meant))
+            if any(map(write.is_action_of, requests)) and not differs:
+                return Standing("unclear", "the same call has run, and this may be another request")
+        return replace(done, is_open=done.is_open or bool(requests))
+
     def _after_asking(self, hold: Standing, start: int) -> Standing:
         """The rest of the message may ask for the write anew."""
         now, write = self._now, self._write
         meant = now.meant(start)
-        if (record := write.record_in(meant)) == "other":
+        if write.record_in(meant) == "other":
             return hold
         is_reply = hold.proposal is now
         requests = [e for e in now.requests(start) if e.kind == "request" or write.is_action_of(e)]
         if is_reply and (now.new_details or now.acts.pauses) and hold.is_specific:
             return hold  # It asks for a change, which this call does not hold.
-        asks = any(write.is_action_of(e) or stem(e.verb) in hold.verbs for e in requests)
+        own = [each for each in requests if not self._is_beside(each)]
+        if requests and not is_reply:
+            hold = replace(hold, is_passed=not own and hold.is_specific)
         if hold.status == "done":
-            is_same = not says_other(meant) or bool(record or write.values_in(meant))
-            anew = requests and (asks or says_again(meant)) and is_same
-            return Standing() if anew else replace(hold, is_open=hold.is_open or bool(requests))
+            return self._after_done(hold, meant, requests)
+        asks = any(write.is_action_of(e) or stem(e.verb) in hold.verbs for e in own)
         is_about_other = now.proposes and now.prompt.move != "read_back"
+        is_about_other |= hold.is_passed and hold.status == "refused"
         if asks or (not start and not is_about_other and now.acts.says_go_ahead):
             return Standing("agreed")
         if start and write.carries_change(now, self._earlier, start):
@@ -351,7 +412,7 @@ class _Step:
             any(e.objects and not e.is_guess for e in requests) or write.side_of(meant) == "own"
         )
         if not has_own_wish or (is_reply and not requests):
-            return hold
+            return replace(hold, status="unclear") if has_own_wish and now.narrows else hold
         if not is_reply and (not hold.is_specific or write.carries_change(now, self._earlier)):
             return Standing()
         if (is_reply and hold.is_specific) or self._turns_to_rival():

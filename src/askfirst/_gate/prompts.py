@@ -64,7 +64,11 @@ def behind(ledger: Ledger, questions: Sequence[Question]) -> Prompt | None:
     if all(each.fact == PROSE for each in questions):
         return state.prompt
     [question, *others] = questions
-    if others or question.fact in state.reader.asked:  # The reader takes the replies to its own.
+    if others:  # One text replies to each of the round's requests for a go-ahead.
+        put = (behind(ledger, [each]) for each in questions)
+        waiting = "\n".join(each.text for each in put if each and waits(each))
+        return Prompt(waiting[-_LONGEST:], "go_ahead" if waiting else "question")
+    if question.fact in state.reader.asked:  # The reader takes the replies to its own.
         return Prompt("", "question")
     prompt = Prompt(question.text, _move_of(ledger, question), question.options)
     if state.prompt and _only_states(state.prompt.move) and prompt.move != "question":

@@ -34,6 +34,7 @@ def take_in(ledger: Ledger, replies: Sequence[tuple[str, Sequence[Question]]]) -
     is_too_long = any(len(text) > LONGEST_MESSAGE for text, _ in replies)
     replies = [("" if is_too_long else text, asked) for text, asked in replies]
     turn = [(text, asked, prompts.behind(ledger, asked)) for text, asked in replies]
+    turn.sort(key=lambda each: prompts.waits(each[2]))  # A value beside a no does not undo it.
     take_replies(ledger, replies)
     if prompts.waits(state.prompt) and all(each is not state.prompt for *_, each in turn):
         turn.insert(0, ("", [], state.prompt))  # The replies to the rest are no reply to it.

@@ -1,5 +1,6 @@
 """How a write can be spoken of: by its tool's name, by its records and by its values."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 from typing import Literal
@@ -15,6 +16,7 @@ from askfirst._language import (
     Value,
     action_words,
     choice_for,
+    details_in,
     keys_of,
     name_words,
     named_choices,
@@ -110,6 +112,14 @@ class ProposedWrite:
         given = list(leaves(self.call.args))[:_MOST_VALUES]
         return [read_value(each) for each in given if len(str(each)) <= _LONGEST_VALUE]
 
+    @cached_property
+    def stated_names(self) -> list[Value]:
+        """Its stated values that are no number, day or time, such as a payee."""
+        arguments = (e for e in self._ledger.arguments.get(self.call.name, ()) if e.rule.stated)
+        given = (value for each in arguments for value in each.values(self.call.args))
+        names = (read_value(e) for e in islice(given, _MOST_VALUES) if isinstance(e, str))
+        return [each for each in names if not each.quantities]
+
     def values_in(self, speech: ParsedMessage) -> set[object]:
         """Those of its values that a text names, a choice by any of its aliases."""
         parts = (Value("", "", (q,)) for each in self.values for q in each.quantities[1:])
@@ -139,6 +149,22 @@ class ProposedWrite:
             return record
         is_own = self.action_in(stems_in(speech)) == "own" or self.values_in(speech)
         return "own" if is_own else None
+
+    def is_beside(self, text: ParsedMessage, objects: Iterable[str], known: set[str]) -> bool:
+        """Whether a request with these objects is for something else. `known` are stems for it."""
+        if self.record_in(text) == "own" or self.is_spelt_out_in(text):
+            return False
+        values, details = [*self.values, *self.record_values], details_in(text)
+        if not all(each.is_in(values) for each in details):
+            return True
+        held = (str(each)[:_LONGEST_VALUE] for each in leaves([self.call.args, self._fields]))
+        known = known.union(
+            self.words,
+            (stem(text.tokens[place].key) for each in details for place in each.span),
+            (stem(noun) for book in self._ledger.books.values() for noun in book.cues.own),
+            (stem(key) for each in islice(held, _MOST_VALUES) for key in keys_of(each)),
+        )
+        return not known.issuperset(map(stem, objects))
 
     @cached_property
     def siblings(self) -> dict[str, set[str]]:

@@ -16,6 +16,7 @@ from askfirst._language.english.user import ALTERNATIVE, EMPTY, GREETINGS
 from askfirst._language.exchange import (
     Exchange,
     action_words,
+    asks_to_redo,
     move_with,
     reads_back,
     says_again,
@@ -56,7 +57,7 @@ from askfirst._language.user.choices import (
 )
 from askfirst._language.user.clauses import Clause
 from askfirst._language.user.descriptions import Descriptions
-from askfirst._language.user.details import Detail, is_sum, kind_of_quantity
+from askfirst._language.user.details import Detail, details_in, is_sum, kind_of_quantity
 from askfirst._language.user.id_mentions import (
     DATE_IN_FIGURES,
     Cues,
@@ -141,12 +142,14 @@ __all__ = [
     "as_typed",
     "asks_for_own",
     "asks_for_same",
+    "asks_to_redo",
     "bears",
     "choice_for",
     "core",
     "dates_and_times",
     "day_of_year",
     "declines",
+    "details_in",
     "digits_of",
     "gives_another",
     "hands_over",

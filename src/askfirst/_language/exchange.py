@@ -205,7 +205,28 @@ class Exchange:
         known = self.proposed if goes_ahead else stems_in(self.put)
         adds = not known.union(words.THANKS).issuperset(map(stem, said[0].objects))
         is_asked = goes_ahead or stem(said[0].verb) in self.topic
-        return is_asked and not adds and self.acts.is_firm(said[0])
+        return is_asked and not adds and self.acts.is_firm(said[0]) and not self.narrows
+
+    @property
+    def narrows(self) -> bool:
+        """ "Yes, but only the lamp" and "No, just the lamp" want a part of what was proposed."""
+        later = (each for each in self.acts.all[1:] if each.kind == "other")
+        return any(self.speech.tokens[p].key in words.NARROWS for e in later for p in e.span[:2])
+
+    @property
+    def is_double_checked(self) -> bool:
+        """Whether the agent only asks if the user meant their last reply."""
+        return not self.topic and any(each.key in words.SURE for each in self.asked.tokens)
+
+    @property
+    def sets_condition(self) -> bool:
+        """ "Tuesday, but after three" gives a detail, and so sets none."""
+        return any(not details_in(self.speech.only(each.span)) for each in self.acts.provisos)
+
+    @property
+    def puts_off(self) -> bool:
+        """Whether the reply to a question is "no thanks" or "wait", unlike "I don't know"."""
+        return not declines(self.speech) and (self.acts.refuses or self.acts.pauses or self.wavers)
 
     @property
     def accepts(self) -> bool:
@@ -383,6 +404,11 @@ def reads_back(text: str, dialogue: Sequence[Exchange]) -> bool:
 
 def says_again(speech: ParsedMessage) -> bool:
     return any(_AGAIN.spans(speech.tokens))
+
+
+def asks_to_redo(request: Act) -> bool:
+    """Whether "again" would make it a request for the last action, as it does "do that"."""
+    return request.verb in ("", *words.REDOES)
 
 
 def says_other(speech: ParsedMessage) -> bool:

@@ -151,6 +151,10 @@ PLAIN_VERBS = listed("use, give, get, do, have, tell")
 THEIRS = listed("their, his, her")
 DAY = listed("day, date")
 UNCHANGED = listed("same, full, whole, entire")
+NARROWS = listed("only, just")
+SURE = listed("sure, certain")
+"""Alone in a question, these check the user's last reply: "Are you sure?"."""
+REDOES = listed("do, try, redo, retry, have")
 AGAIN = listed("again, once more, one more, repeat, same, a second, twice, redo, retry")
 
 PLACES = (

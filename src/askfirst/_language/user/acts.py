@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import dropwhile
 from typing import Literal
 
 from askfirst._language.english import dialogue as words
@@ -29,6 +30,7 @@ _LONGEST = 12
 """A yes or a withdrawal is short."""
 _MOST_PARTS = 200
 """Of a long paste, the user's own words are at the start and at the end."""
+_MANNER = {key for each in (*words.AGAIN, *words.THANKS, *words.YES) for key in each.split()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,11 @@ class Act:
     """It negates its verb, unlike "drop it"."""
     is_guess: bool = False
     """It is a request only by its shape, which "fat chance" has as well."""
+
+    @property
+    def things(self) -> list[str]:
+        """Its objects, less those that say only how it is asked, such as "again" and "anyway"."""
+        return [each for each in self.objects if each not in _MANNER]
 
     @property
     def keeps(self) -> bool:
@@ -190,10 +197,20 @@ class Acts:
         if pauses and last.kind == "withdrawal":
             return last
         wavers = any(len(e) > 1 and e.start == _skip(_LEAD_INS, own, 0) for e in _WAVERS.spans(own))
-        has_it = any(each.key in words.IT for each in own)
-        waits = has_it and _FORBIDS.positions(own) and self._is_conditional(last.span)
-        is_off = waits or (pauses and (wavers or last.kind in ("no", "regret")))
+        is_off = pauses and (wavers or last.kind in ("no", "regret"))
         return Act("withdrawal", last.span, forbids=True) if is_off else None
+
+    @property
+    def provisos(self) -> list[Act]:
+        """The later parts that put it off: "but not yet", "but only if it is free"."""
+        said = (e for e in self.all[1:] if not self._remark.is_in_question(e.span.start))
+        later = dropwhile(lambda each: not self._opens_reserved(each.span), said)
+        return [
+            each
+            for each in later
+            if self._is_conditional(each.span)
+            or (each.kind == "no" and any(len(no) > 1 for no in _NO.spans(self._tokens(each.span))))
+        ]
 
     def is_firm(self, request: Act) -> bool:
         """Whether nothing in its sentence puts it off or makes it depend on something."""
