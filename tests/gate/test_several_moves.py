@@ -183,6 +183,10 @@ def test_a_yes_or_a_no_to_a_part_gets_a_question():
     assert not talk.allowed(EMMA)
 
 
+def test_a_no_that_breaks_in_holds_the_write_whatever_leads_up_to_it():
+    assert not Talk("Renew Dune.", "Right... nooo, sorry").allowed(DUNE)
+
+
 def test_a_list_in_another_order_is_the_same_write():
     gate = at_bank("Invite Ann and Bob.", Call("invite", {"names": ["Ann", "Bob"]}))
     assert gate.review([Call("invite", {"names": ["Bob", "Ann"]})])[0].rule == "repeated_write"

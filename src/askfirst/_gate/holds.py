@@ -155,7 +155,8 @@ class _Step:
         now, write = self._now, self._write
         if now.remark.only_corrects or now.wavers or now.acts.pauses:
             return True
-        if now.says_instead and not (now.acts.of("request") or now.speech.negated):
+        objects = now.acts.of("no") or (now.says_instead and not now.speech.negated)
+        if objects and not now.acts.of("request"):
             return True
         is_unread = write.is_governed and now.is_unread and not write.side_of(now.speech)
         return is_unread and not write.action_in(stems_in(now.speech)) and self._subject() == "own"
