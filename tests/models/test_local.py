@@ -97,6 +97,12 @@ def test_control_tokens_in_a_message_stay_text(echoed):
     assert " <b> " in prompt
 
 
+def test_several_opening_system_messages_are_one_to_the_model(echoed):
+    ask([Message("system", "Be brief."), Message("system", "Be kind."), Message("user", "Hi.")])
+    assert echoed[0]["prompt"].count("<|im_start|>system") == 1
+    assert "Be brief.\n\nBe kind." in echoed[0]["prompt"]
+
+
 def test_a_prompt_past_the_context_is_a_model_error():
     with pytest.raises(ModelError, match="context holds 4096"):
         ask([Message("user", "word " * 5000)])

@@ -6,6 +6,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +71,10 @@ class Chat:
                 f"The chat template of {self._path} leaves tools out, so the model would never "
                 "see them. Choose a model that supports tool calls."
             )
-        request = {"messages": [_message(each) for each in paired(messages)], **settings}
+        request = {
+            "messages": [_message(each) for each in paired(_one_system(messages))],
+            **settings,
+        }
         if tools:
             request["tools"] = [{"type": "function", "function": asdict(each)} for each in tools]
         if schema:
@@ -111,6 +115,12 @@ class Chat:
         request = {"content": text, "parse_special": special, "with_pieces": True}
         tokens = (await self._engine.post("/tokenize", request))["tokens"]
         return {token["piece"] for token in tokens if isinstance(token["piece"], str)}
+
+
+def _one_system(messages: Sequence[Message]) -> list[Message]:
+    """pydantic-ai opens with several, and a small model then forgets the tools in the first."""
+    opening = [each.text for each in takewhile(lambda each: each.role == "system", messages)]
+    return [*[Message("system", "\n\n".join(opening))] * bool(opening), *messages[len(opening) :]]
 
 
 def _message(message: Message) -> Json:
