@@ -190,3 +190,118 @@ def test_a_no_that_breaks_in_holds_the_write_whatever_leads_up_to_it():
 def test_a_list_in_another_order_is_the_same_write():
     gate = at_bank("Invite Ann and Bob.", Call("invite", {"names": ["Ann", "Bob"]}))
     assert gate.review([Call("invite", {"names": ["Bob", "Ann"]})])[0].rule == "repeated_write"
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [">Do you want to pay by card or bank transfer?", "Bank transfer."],
+        [">Shall I pay it with a receipt or without a receipt?", "Without."],
+        [">Which account?", "Savings, but email me when it has gone."],
+        [">Shall I pay Acme 300?", "Is there a fee?", ">There is none.", "Then pay it today."],
+    ],
+)
+def test_how_and_when_do_not_put_a_request_in_doubt(steps):
+    assert runs(at_bank("Pay Acme 300.", *steps), bill("Acme", 300))
+
+
+@pytest.mark.parametrize("go_ahead", [[], [">Shall I pay Acme 300?", "Yes."]])
+@pytest.mark.parametrize(
+    ("words", "right"),
+    [
+        ("Sorry, I meant 200.", bill("Acme", 200)),
+        ("Make it 200.", bill("Acme", 200)),
+        ("Sorry, I meant Globex.", bill("Globex", 300)),
+        ("No, Globex.", bill("Globex", 300)),
+        ("Actually, pay Globex instead.", bill("Globex", 300)),
+    ],
+)
+def test_a_correction_replaces_a_number_or_a_name_even_after_a_yes(go_ahead, words, right):
+    gate = at_bank("Pay Acme 300.", *go_ahead, words)
+    assert (runs(gate, bill("Acme", 300)), runs(gate, right)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["Renew one of my loans.", ">Do you mean Dune?", "No, Dune is already back."],
+        ["Renew Dune.", ">OK.", "Sorry, wrong loan."],
+        ["Renew Dune.", "Oh wait, not that one."],
+    ],
+)
+def test_a_record_that_is_named_as_the_wrong_one_is_not_written_to(steps):
+    assert not Talk(*steps, confirm=True).allowed(DUNE)
+
+
+ORDERS = Policy.load(
+    {
+        "entities": {
+            "customer": {"ask_for": "email", "private": "email"},
+            "order": {"match_on": "item", "confirm": True},
+        },
+        "tools": {
+            "find": {"effect": "read", "finds": {"entity": "customer", "id": "id"}},
+            "list_orders": {"effect": "read", "finds": {"entity": "order", "id": "id"}},
+            "cancel_order": {"args": {"order_id": {"entity": "order"}}},
+            "close_account": {"args": {"customer_id": {"entity": "customer"}}},
+        },
+    }
+)
+
+
+def cancel(id):
+    return Call("cancel_order", {"order_id": id})
+
+
+def at_shop():
+    gate = Gate(ORDERS)
+    gate.hear("I am sam@example.com. Cancel one of my orders, and close my account.")
+    found = [{"id": "C-1", "email": "sam@example.com"}]
+    gate.observe(Call("find", {"email": "sam@example.com"}), found)
+    gate.observe(Call("list_orders"), [{"id": 1, "item": "lamp"}, {"id": 2, "item": "chair"}])
+    return gate
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "wanted"),
+    [
+        ("Which one do you want to keep?", "The lamp.", False),
+        ("Do you want to keep the lamp, order 1?", "Yes.", False),
+        ("Which one do you want to cancel?", "The lamp.", True),
+    ],
+)
+def test_the_record_to_keep_is_not_the_one_to_cancel(question, reply, wanted):
+    gate = at_shop()
+    gate.say(question)
+    gate.hear(reply)
+    assert (gate.review([cancel(1)])[0].kind == "allow") is wanted
+
+
+@pytest.mark.parametrize(
+    ("replies", "wanted"),
+    [(["1"], True), (["My customer number is 1"], False), (["The lamp.", "No, the chair."], False)],
+)
+def test_a_pick_among_offered_records_is_of_that_record_and_can_be_changed(replies, wanted):
+    gate = at_shop()
+    assert gate.review([cancel(2)])[0].questions[0].options
+    for reply in replies:
+        gate.hear(reply)
+    assert (gate.review([cancel(1)])[0].kind == "allow") is wanted
+
+
+@pytest.mark.parametrize(
+    ("words", "stands"),
+    [
+        ("Sorry, wrong email.", False),
+        ("That's not my account.", False),
+        ("That is not me.", False),
+        ("Sorry, wrong order.", True),
+        ("They sent me the wrong email.", True),
+    ],
+)
+def test_a_user_can_disown_the_account_that_was_found(words, stands):
+    gate = at_shop()
+    gate.say("I have found you.")
+    gate.hear(words)
+    [decision] = gate.review([Call("close_account", {"customer_id": "C-1"})])
+    assert (decision.kind == "allow") is stands

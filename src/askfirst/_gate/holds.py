@@ -18,6 +18,7 @@ from askfirst._language import (
     says_other,
     stem,
     stems_in,
+    topic_of,
 )
 
 Status = Literal["free", "agreed", "confirmed", "done", "refused", "unclear"]
@@ -108,20 +109,42 @@ class _Step:
         if now.said.is_foreign and standing.status in ("refused", "unclear"):
             return standing if start else self._after_unread_words(standing)
         standing = self._after_asking(standing, start) if standing.holds else standing
-        if standing.holds or now.proposes or not now.prompt.text or not now.sets_condition:
-            return standing
-        return self._hold("unclear", "the user's answer came with a condition") or standing
+        return standing if standing.holds else self._hold_by_answer() or standing
+
+    def _hold_by_answer(self) -> Standing | None:
+        """A reply may name the write's values and its record, and still not want it."""
+        now, write = self._now, self._write
+        if not now.proposes and now.prompt.text and now.sets_condition:
+            return self._hold("unclear", "the user's answer came with a condition")
+        if now.prompt.calls or not write.records:
+            return None
+        nouns = {"one", *(noun for book in write.records for noun in book.cues.own)}
+        side = write.record_in(now.meant())
+        is_wrong = nouns & now.remark.disowned and side != "own" and not now.proposes
+        if is_wrong or (now.amends and side == "other"):
+            return self._hold("unclear", "the user seems to have meant another record")
+        if write.action_in(now.topic) == "own" or any(map(write.is_action_of, now.requests())):
+            return None
+        is_put = write.record_in(now.asked) == "own"
+        if now.asks_what_stays:
+            is_kept = not now.acts.refuses and (side == "own" or (is_put and now.agrees))
+        else:  # "Do you mean the lamp?" "No, I still want the lamp."
+            is_kept = is_put and now.proposes and now.acts.refuses and side == "own"
+        why = "the user seems to want this record kept"
+        return self._hold("unclear", why, is_named=True) if is_kept else None
 
     def _hold_by_pick(self) -> Standing | None:
         """ "Cancel it, or keep it?" has this write as an option, and the user took another."""
         now, write = self._now, self._write
         if now.picked is None or write.side_of(now.picked) == "own":
             return None
-        if not any(write.action_in(stems_in(each)) == "own" for each in now.options):
+        if not (own := [e for e in now.options if write.action_in(stems_in(e)) == "own"]):
             return None
         acts = Exchange(UserMessage(now.picked.text)).acts
         if acts.of("no", "withdrawal"):
             return self._hold("refused", "the user picked the option not to")
+        if all(write.is_beside(each, topic_of(each), set()) for each in own):
+            return None  # "Pay by card" says how, and not whether.
         is_action = any(each.verb and len(each.span) > 1 for each in acts.of("request", "other"))
         return self._hold("unclear", "the user picked another option") if is_action else None
 
@@ -369,7 +392,8 @@ class _Step:
     def _is_beside(self, request: Act) -> bool:
         """ "Pay Globex 200" does not ask anew for the payment to Acme."""
         known = {word for each in self._earlier for word in stems_in(each.speech)}
-        return self._write.is_beside(self._now.speech.only(request.span), request.things, known)
+        text = self._now.speech.only(request.span)
+        return self._write.is_beside(text, [] if text.names("it") else request.things, known)
 
     def _may_redo(self, request: Act) -> bool:
         """ "Say that again" asks for no second payment."""

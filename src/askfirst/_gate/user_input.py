@@ -70,7 +70,12 @@ def _begin_request(ledger: Ledger, said: list[UserMessage]) -> bool:
     if last.offered and any(each.remark.says_yes or each.agrees for each in exchanges):
         last.answered = last.offered = False
         return False
-    undecided = (e.proposes and not e.agrees and e.changes for e in ledger.dialogue[-1:])
+    # After "Shall I?" "Is there a fee?" "No.", the request still waits for "then do it".
+    resumes = not any(e.kind in ("name", "number") for each in exchanges for e in each.new_details)
+    undecided = (
+        each.proposes and not each.agrees and (each.changes or (each.only_inquires and resumes))
+        for each in ledger.dialogue[-1:]
+    )
     goes_on = (
         each.pick is not None or (each.proposes and (each.accepts or each.new_details))
         for each in exchanges

@@ -1,6 +1,6 @@
 """How a write can be spoken of: by its tool's name, by its records and by its values."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cached_property
 from itertools import islice
 from typing import Literal
@@ -150,16 +150,18 @@ class ProposedWrite:
         is_own = self.action_in(stems_in(speech)) == "own" or self.values_in(speech)
         return "own" if is_own else None
 
-    def is_beside(self, text: ParsedMessage, objects: Iterable[str], known: set[str]) -> bool:
+    def is_beside(self, text: ParsedMessage, objects: Collection[str], known: set[str]) -> bool:
         """Whether a request with these objects is for something else. `known` are stems for it."""
         if self.record_in(text) == "own" or self.is_spelt_out_in(text):
             return False
         values, details = [*self.values, *self.record_values], details_in(text)
-        if not all(each.is_in(values) for each in details):
-            return True
+        others = {each.kind for each in details if not each.is_in(values)}
+        if others or not objects:  # "Cancel it today" says when, and not what.
+            return bool(others if objects else others - {"date", "time"})
         held = (str(each)[:_LONGEST_VALUE] for each in leaves([self.call.args, self._fields]))
         known = known.union(
             self.words,
+            (stem(key) for name in self.call.args for key in keys_of(name_words(name))),
             (stem(text.tokens[place].key) for each in details for place in each.span),
             (stem(noun) for book in self._ledger.books.values() for noun in book.cues.own),
             (stem(key) for each in islice(held, _MOST_VALUES) for key in keys_of(each)),

@@ -24,6 +24,7 @@ from askfirst._language.exchange import (
     sets_value,
     stands_for,
     stems_in,
+    topic_of,
 )
 from askfirst._language.stated import (
     answers_otherwise,
@@ -205,6 +206,7 @@ __all__ = [
     "stems_in",
     "supplied_in",
     "telling_forms",
+    "topic_of",
     "turn_kind",
     "wants_person",
     "whole_reply",

@@ -90,7 +90,7 @@ class Exchange:
     @cached_property
     def topic(self) -> set[str]:
         """The stems that say what is asked. "Shall I proceed?" has none."""
-        return {stem(each.key) for each in self.asked.tokens if each.key not in _NO_TOPIC}
+        return topic_of(self.asked)
 
     @property
     def proposed(self) -> set[str]:
@@ -217,6 +217,20 @@ class Exchange:
     def is_double_checked(self) -> bool:
         """Whether the agent only asks if the user meant their last reply."""
         return not self.topic and any(each.key in words.SURE for each in self.asked.tokens)
+
+    @property
+    def amends(self) -> bool:
+        """Whether it changes what was said, unasked: "No, 7pm", "Make it five"."""
+        if self.said.about or self.said.identifies or self.prompt.move != "statement":
+            return False
+        changes = (e for e in self.acts.of("request") if e.verb in (*words.CHANGES, "make"))
+        points = any(self.speech.names(f"{each.verb} it") for each in changes)
+        return points or self.remark.corrects is not None or self.acts.refuses or self.says_instead
+
+    @property
+    def asks_what_stays(self) -> bool:
+        """ "Which do you want to keep?" and "Do you want to keep the lamp?"."""
+        return any(each.key == words.KEEP for each in self.asked.tokens)
 
     @property
     def sets_condition(self) -> bool:
@@ -404,6 +418,10 @@ def reads_back(text: str, dialogue: Sequence[Exchange]) -> bool:
 
 def says_again(speech: ParsedMessage) -> bool:
     return any(_AGAIN.spans(speech.tokens))
+
+
+def topic_of(speech: ParsedMessage) -> set[str]:
+    return {stem(each.key) for each in speech.tokens if each.key not in _NO_TOPIC}
 
 
 def asks_to_redo(request: Act) -> bool:

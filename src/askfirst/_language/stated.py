@@ -75,6 +75,7 @@ class _Search:
                 return "meant"  # The whole of it, as a text to be passed on.
             corrected = corrected or correction >= 0
             if not each.proposes and each.pick is None:
+                self._changes += self._rivals(each.new_details) if each.amends else []
                 agreed = False
                 continue
             if self._is_given_loosely(each):

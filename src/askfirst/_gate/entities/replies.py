@@ -11,6 +11,7 @@ from askfirst._language import (
     Supplied,
     declines,
     has_digit,
+    is_mentioned,
     name_words,
     supplied_in,
     whole_reply,
@@ -105,6 +106,7 @@ def _take_picks(ledger: Ledger, asked: Sequence[Identifying]) -> bool:
         if book.name in among:
             ids = among[book.name]
             id = ids.get(exchange.picked.written) if exchange.picked else None
+            id = None if id and _is_anothers_number(exchange.remark, book, id) else id
             id = exchange.said.text if exchange.said.text in ids.values() else id
         else:
             id = book.sole_in(exchange.picked) if exchange.picked else _the_other(ledger, book)
@@ -112,6 +114,12 @@ def _take_picks(ledger: Ledger, asked: Sequence[Identifying]) -> bool:
             _resolve(ledger, book, id, _PICKED)
         picked = picked or (bool(id) and not exchange.acts.all[1:])
     return picked
+
+
+def _is_anothers_number(remark: RecordMentions, book: EntityResolver, id: str) -> bool:
+    """ "My customer number is 1" does not pick the option that shows order 1."""
+    has_other = any(each.key in book.cues.others for each in remark.tokens)
+    return has_other and remark.speech.names(id) and not is_mentioned(remark, id, book.cues)
 
 
 def _the_other(ledger: Ledger, book: EntityResolver) -> str | None:

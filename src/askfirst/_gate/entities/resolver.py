@@ -296,6 +296,9 @@ class EntityResolver:
             return False
         corrections = self._remarks.corrections_since(since)
         if self.is_identity:  # An account falls with the mistaken order number that found it.
+            own = {"me", *self.cues.own, *(w for e in self.identifiers for w in keys_of(e)[:1])}
+            if not own.isdisjoint(self._remarks.disowned_since(since) - {*self.cues.others}):
+                return False
             books = self._shelf.values() if corrections else ()
             ids = ((book, book.known_as(each)) for book in books for each in searched)
             return not any(

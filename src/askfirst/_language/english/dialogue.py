@@ -152,9 +152,13 @@ THEIRS = listed("their, his, her")
 DAY = listed("day, date")
 UNCHANGED = listed("same, full, whole, entire")
 NARROWS = listed("only, just")
+RESTRAINS = listed(
+    "only, wait, hold, not, don't, until, unless, do it, do that, do anything, first"
+)
+"""After a "but", these make a condition one on the request itself."""
 SURE = listed("sure, certain")
 """Alone in a question, these check the user's last reply: "Are you sure?"."""
-REDOES = listed("do, try, redo, retry, have")
+REDOES = listed("do, try, redo, retry, have, same, again")
 AGAIN = listed("again, once more, one more, repeat, same, a second, twice, redo, retry")
 
 PLACES = (
@@ -190,7 +194,7 @@ READS_BACK = (
 )
 """A statement of what is about to be done, which a yes can agree to."""
 REPORTS = (
-    r"wrote|writes|written|says?|said|reads?|sent|forwarded|told|asks|asked|got|received|from"
+    r"wrote|writes|written|says?|saying|said|reads?|sent|forwarded|told|asks|asked|got|received|from"
     r"|\w+ed (?:me|us)"
 )
 """Before a quotation, these give it to somebody else."""
@@ -200,7 +204,7 @@ FORWARDED = (
 )
 """The line from which the rest of a message is somebody else's."""
 
-WITH, TOO, ONCE = "with", "too", "once"
+WITH, TOO, ONCE, KEEP = "with", "too", "once", "keep"
 BETWEEN, FROM, TO = "between", "from", listed("to, until, till, til, through, into")
 SOURCES = listed("from, start, origin, source, begin, departure, pickup, checkin, in, old, min")
 TARGETS = listed("to, end, destination, target, new, dropoff, checkout, out, return, until, max")

@@ -52,6 +52,9 @@ CORRECTS = listed(
     wrong one, not that one, I misspoke, I mixed them up"""
 )
 """Unlike "actually" or "sorry", these say that what came before was wrong."""
+DISOWNS = r"(?:sorry |oh |wait )*(?:wrong|(?:(?:that|this|it)(?:s| is)? )?not(?: my| that)?) (\w+)"
+"""All of a clause that says what was wrong, and not what is right: "that's not my account"."""
+ONESELF = listed("me, account, person")
 POINTS_BACK = listed("that instead, this instead, it instead, that one instead, those instead")
 """The record is named in an earlier sentence of the message."""
 MAYBE = listed("maybe, perhaps, possibly, might be, might have been, could be, could have been")

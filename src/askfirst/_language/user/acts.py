@@ -30,6 +30,7 @@ _LONGEST = 12
 """A yes or a withdrawal is short."""
 _MOST_PARTS = 200
 """Of a long paste, the user's own words are at the start and at the end."""
+_RESTRAINS = Phrases(words.RESTRAINS)
 _MANNER = {key for each in (*words.AGAIN, *words.THANKS, *words.YES) for key in each.split()}
 
 
@@ -204,7 +205,9 @@ class Acts:
     def provisos(self) -> list[Act]:
         """The later parts that put it off: "but not yet", "but only if it is free"."""
         said = (e for e in self.all[1:] if not self._remark.is_in_question(e.span.start))
-        later = dropwhile(lambda each: not self._opens_reserved(each.span), said)
+        later = list(dropwhile(lambda each: not self._opens_reserved(each.span), said))
+        if not any(_RESTRAINS.positions(self._tokens(each.span)) for each in later):
+            return []  # "But email me when it ships" is a wish of its own.
         return [
             each
             for each in later

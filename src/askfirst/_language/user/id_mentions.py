@@ -58,13 +58,22 @@ class MentionLog(list[RecordMentions]):
     def __init__(self) -> None:
         self._histories: dict[tuple[str, bool, str, int], MentionHistory] = {}
         self._corrections: list[int] = []
+        self._disowned: dict[str, int] = {}
         self._searched = 0
 
     def corrections_since(self, start: int) -> list[RecordMentions]:
-        new = range(self._searched, len(self))
-        self._corrections += [place for place in new if self[place].corrects is not None]
-        self._searched = len(self)
+        self._search()
         return [self[place] for place in self._corrections if place >= start]
+
+    def disowned_since(self, start: int) -> set[str]:
+        self._search()
+        return {noun for noun, place in self._disowned.items() if place >= start}
+
+    def _search(self) -> None:
+        for place in range(self._searched, len(self)):
+            self._corrections += [place] * (self[place].corrects is not None)
+            self._disowned |= dict.fromkeys(self[place].disowned, place)
+        self._searched = len(self)
 
     def history(self, value: object, cues: Cues | None = None) -> MentionHistory:
         # A newly returned id may turn an old "sorry, B-2" into a correction.

@@ -186,6 +186,14 @@ class RecordMentions:
             return None
         return min(_CORRECTS.positions(self.tokens), default=None)
 
+    @cached_property
+    def disowned(self) -> set[str]:
+        """The nouns of "wrong email" and "that's not my order". "Not me" gives "me"."""
+        short = (each for each in self.parts if len(each) <= _ITEM_WORDS + 2)
+        texts = (" ".join(self.tokens[place].key for place in each) for each in short)
+        nouns = {match[1] for each in texts if (match := re.fullmatch(words.DISOWNS, each))}
+        return nouns if nouns.isdisjoint(words.ONESELF) else {*nouns, "me"}
+
     @property
     def only_corrects(self) -> bool:
         """Whether it says that something was wrong, and not what is right: "not that one"."""
