@@ -51,7 +51,7 @@ SOURCES = {
         f"it = Agent(toolsets=[FunctionToolset({BOTH}).approval_required()])",
     ),
     "a toolset that is filtered by its dependencies": (
-        PYDANTIC + "async def allowed(ctx, tool): return bool(ctx.deps)",
+        PYDANTIC + "async def allowed(ctx, tool): return ctx.deps.admin",
         "",
         "",
         f"it = Agent(toolsets=[FunctionToolset({BOTH}).filtered(allowed).approval_required()])",
@@ -223,15 +223,13 @@ def test_a_server_is_reached_by_its_url_with_a_token(project, monkeypatch, url):
     [
         ("tools.py:number", "7, in tools.py:number, is not a tool"),
         ("tools.py:twice", "two tools in tools.py:twice are named lend"),
-        ("tools.py:needy", "fails to list its tools outside a run"),
         ("tools.py", "as in tools.py:TOOLS"),
         ("no-such-program serve.py", "no program named no-such-program"),
         (shlex.join([sys.executable, "-c", "print('Hello')"]), "did not list its tools"),
     ],
 )
 def test_what_holds_no_tools_is_refused_with_the_cause(project, tools, message):
-    after = "number, twice = [lend, 7], [Tool(lend), lend]\n"
-    after += "needy = FunctionToolset([lend]).filtered(lambda ctx, tool: ctx.deps.admin)"
+    after = "number, twice = [lend, 7], [Tool(lend), lend]"
     project.write("tools.py", source(PYDANTIC, "", "", after))
     done = project.cli("init", "--tools", tools)
     assert (done.status, Path("policy.yaml").exists()) == (2, False)

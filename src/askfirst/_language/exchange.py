@@ -29,7 +29,7 @@ _SIGN_OF_YES = re.compile(rf"^{words.SIGN_OF_YES}")
 _SIGN_OF_NO, _SIGN_OF_SLIP = re.compile(words.SIGN_OF_NO), re.compile(words.SIGN_OF_SLIP)
 _WAVERS, _DRAWN_OUT = Phrases(words.WAVERS), re.compile(words.DRAWN_OUT)
 _NO_TOPIC = {*EMPTY, *words.GOING_AHEAD, *words.NO_OBJECT}
-_ECHO_REACH, _SHORT, _SHORT_VERB = 4, 11, 5
+_ECHO_REACH, _SHORT, _SHORT_VERB, _LAST_ACTS = 4, 11, 5, 3
 _NOTHING = Prompt("")
 _PRONOUNS = ("it", "them", "that", "this", "these", "those")
 
@@ -309,10 +309,9 @@ class Exchange:
 
     def _plain_withdrawals(self) -> list[Act]:
         found = self.acts.of("withdrawal")
-        if later := [each for each in found if self._follows_answer(each)]:
-            return later
         if found and (self.pick is not None or any(True for _ in leaving_choice(self.speech))):
-            return []  # They are the answer, or lead up to it: "Never mind, the large one."
+            # The rest are the answer, or lead up to it: "Never mind, the large one."
+            return [each for each in found[-_LAST_ACTS:] if self._follows_answer(each)]
         if self.said.opens_request or self.acts.of("request", "yes"):
             found = [each for each in found if not each.may_ask]
         if self.prompt.move in ("question", "yes_or_no") or self.said.about or self.said.identifies:

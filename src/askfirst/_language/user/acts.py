@@ -217,12 +217,18 @@ class Acts:
 
     def is_firm(self, request: Act) -> bool:
         """Whether nothing in its sentence puts it off or makes it depend on something."""
+        sentence = self._remark.tokens[request.span.start].sentence
+        return sentence not in self._conditional_sentences and not self._supposes
+
+    @cached_property
+    def _conditional_sentences(self) -> set[int]:
+        acts = (e for e in self.all if e.kind != "inquiry" and self._is_conditional(e.span))
+        return {self._remark.tokens[each.span.start].sentence for each in acts}
+
+    @cached_property
+    def _supposes(self) -> bool:
         tokens = self._remark.tokens
-        sentence = tokens[request.span.start].sentence
-        near = (each for each in self.all if tokens[each.span.start].sentence == sentence)
-        return not any(self._is_conditional(e.span) for e in near if e.kind != "inquiry") and (
-            not any(tokens[e.span.start].key in words.SUPPOSES for e in self.of("inquiry"))
-        )
+        return any(tokens[each.span.start].key in words.SUPPOSES for each in self.of("inquiry"))
 
     @property
     def says_go_ahead(self) -> bool:
