@@ -3,14 +3,21 @@
 from askfirst._gate.holds.step import Standing, Step
 from askfirst._language import Exchange, UserMessage, stems_in, topic_of
 
+_LONGEST_ACTION = 8
+"""In words. A longer option is a line of a read-back."""
+
 
 def hold_by_answer(step: Step) -> Standing | None:
     """A reply may name the write's values and its record, and still not want it."""
     now, write = step.now, step.write
     if not now.proposes and now.prompt.text and now.sets_condition:
         return step.hold("unclear", "the user's answer came with a condition")
-    if now.prompt.calls or not write.records:
-        return None
+    may_object = now.remark.disowned or now.amends or now.asks_what_stays or now.acts.refuses
+    return _hold_by_record(step) if write.records and may_object and not now.prompt.calls else None
+
+
+def _hold_by_record(step: Step) -> Standing | None:
+    now, write = step.now, step.write
     nouns = {"one", *(noun for book in write.records for noun in book.cues.own)}
     side = write.record_in(now.meant())
     is_wrong = nouns & now.remark.disowned and side != "own" and not now.proposes
@@ -30,7 +37,9 @@ def hold_by_answer(step: Step) -> Standing | None:
 def hold_by_pick(step: Step) -> Standing | None:
     """ "Cancel it, or keep it?" has this write as an option, and the user took another."""
     now, write = step.now, step.write
-    if now.picked is None or write.side_of(now.picked) == "own":
+    if now.picked is None or len(now.picked.tokens) > _LONGEST_ACTION:
+        return None
+    if write.side_of(now.picked) == "own":
         return None
     if not (own := [e for e in now.options if write.action_in(stems_in(e)) == "own"]):
         return None
