@@ -15,14 +15,11 @@ from askfirst._language.english.quantities import MONTHS, WEEKDAYS
 from askfirst._language.english.user import ALTERNATIVE, EMPTY, GREETINGS
 from askfirst._language.exchange import (
     Exchange,
-    action_words,
     asks_to_redo,
     move_with,
     reads_back,
     says_again,
     says_other,
-    sets_value,
-    stands_for,
     stems_in,
     topic_of,
 )
@@ -48,6 +45,7 @@ from askfirst._language.text.tokens import (
     normalise,
 )
 from askfirst._language.text.values import Value, read_value, same
+from askfirst._language.tool_names import action_words, sets_value, stands_for
 from askfirst._language.user.acts import Act, Acts
 from askfirst._language.user.choices import (
     ChoiceState,

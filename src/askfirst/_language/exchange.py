@@ -12,8 +12,8 @@ from askfirst._language.english.quantities import BEFORE_PRONOUN, SHIFTS, WEEKDA
 from askfirst._language.english.records import BUT, ONE, OR, THE_OTHER
 from askfirst._language.english.user import EMPTY
 from askfirst._language.text.dates import has_day_alone
-from askfirst._language.text.inflection import slips, stem
-from askfirst._language.text.tokens import Phrases, keys_of, name_words
+from askfirst._language.text.inflection import stem
+from askfirst._language.text.tokens import Phrases, keys_of
 from askfirst._language.user.acts import Act, Acts
 from askfirst._language.user.clauses import Clause, clauses_of
 from askfirst._language.user.details import Detail, details_in, role_before
@@ -29,7 +29,7 @@ _SIGN_OF_YES = re.compile(rf"^{words.SIGN_OF_YES}")
 _SIGN_OF_NO, _SIGN_OF_SLIP = re.compile(words.SIGN_OF_NO), re.compile(words.SIGN_OF_SLIP)
 _WAVERS, _DRAWN_OUT = Phrases(words.WAVERS), re.compile(words.DRAWN_OUT)
 _NO_TOPIC = {*EMPTY, *words.GOING_AHEAD, *words.NO_OBJECT}
-_ECHO_REACH, _SHORT, _SHORT_VERB, _LAST_ACTS = 4, 11, 5, 3
+_ECHO_REACH, _SHORT, _LAST_ACTS = 4, 11, 3
 _NOTHING = Prompt("")
 _PRONOUNS = ("it", "them", "that", "this", "these", "those")
 
@@ -444,24 +444,6 @@ def move_with(question: str, options: Sequence[str]) -> Move:
     commands = bool(keys := keys_of(question)) and keys[0] not in (*words.ASKS, *EMPTY)
     is_polar = bool(options) or move == "yes_or_no"
     return "question" if not is_polar else "offer" if commands else "yes_or_no"
-
-
-def action_words(tool: str, nouns: Collection[str]) -> set[str]:
-    """The stems in a tool's name that say what it does. `nouns` are what records are called."""
-    keys = keys_of(name_words(tool))
-    return {stem(key) for key in keys if key.isalpha() and key not in (*words.UNSPECIFIC, *nouns)}
-
-
-def stands_for(said: str, tool: str) -> str | None:
-    """The stem of a tool's verb, if `said` is that verb cut short or mistyped."""
-    verb = stem("".join(keys_of(name_words(tool))[:1]))
-    is_slip = _SHORT_VERB < len(verb) <= len(said) + 1 <= len(verb) + 2
-    is_slip = is_slip and not slips(said).isdisjoint(slips(verb))
-    return verb if is_slip or (len(said) > 2 and verb.startswith(said)) else None
-
-
-def sets_value(tool: str) -> bool:
-    return any(key in words.SETS for key in keys_of(name_words(tool)))
 
 
 def stems_in(speech: ParsedMessage, without: Collection[int] = ()) -> set[str]:
