@@ -76,11 +76,12 @@ def unconfirmed_write(
 
 def _is_put_off(ledger: Ledger, call: Call) -> bool:
     """ "Not now" uses up a round, and is still no leave to assume."""
-    if effect_of(ledger.policy, call.name) != "write":
-        return False
     request = ledger.state.request
+    answers = [each for each in ledger.dialogue[request.start :] if each.said.about]
+    if not answers or effect_of(ledger.policy, call.name) != "write":
+        return False
     facts = {gap.argument.fact for gap in ledger.gaps(call)}.difference(request.left_to_agent)
-    replies = [e for e in ledger.dialogue[request.start :] if facts.intersection(e.said.about)]
+    replies = [each for each in answers if facts.intersection(each.said.about)]
     return any(each.puts_off for each in replies[-1:])
 
 

@@ -71,9 +71,11 @@ def _begin_request(ledger: Ledger, said: list[UserMessage]) -> bool:
         last.answered = last.offered = False
         return False
     # After "Shall I?" "Is there a fee?" "No.", the request still waits for "then do it".
-    resumes = not any(e.kind in ("name", "number") for each in exchanges for e in each.new_details)
+    news = (e.kind in ("name", "number") for each in exchanges for e in each.new_details)
     undecided = (
-        each.proposes and not each.agrees and (each.changes or (each.only_inquires and resumes))
+        each.proposes
+        and not each.agrees
+        and (each.changes or (each.only_inquires and not any(news)))
         for each in ledger.dialogue[-1:]
     )
     goes_on = (

@@ -156,8 +156,10 @@ class ProposedWrite:
             return False
         values, details = [*self.values, *self.record_values], details_in(text)
         others = {each.kind for each in details if not each.is_in(values)}
-        if others or not objects:  # "Cancel it today" says when, and not what.
-            return bool(others if objects else others - {"date", "time"})
+        if not objects:  # "Cancel it today" says when, and not what.
+            return bool(others - {"date", "time"})
+        if others:
+            return True
         held = (str(each)[:_LONGEST_VALUE] for each in leaves([self.call.args, self._fields]))
         known = known.union(
             self.words,

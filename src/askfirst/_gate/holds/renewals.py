@@ -29,7 +29,7 @@ def after_asking(step: Step, hold: Standing, start: int) -> Standing:
     if requests and not is_reply:
         hold = replace(hold, is_passed=not own and hold.is_specific)
     if hold.status == "done":
-        return _after_done(step, hold, meant, requests)
+        return _after_done(step, hold, requests, own, meant)
     asks = any(write.is_action_of(e) or stem(e.verb) in hold.verbs for e in own)
     is_about_other = now.proposes and now.prompt.move != "read_back"
     is_about_other |= hold.is_passed and hold.status == "refused"
@@ -49,8 +49,11 @@ def after_asking(step: Step, hold: Standing, start: int) -> Standing:
     return replace(hold, status="unclear", is_open=True)
 
 
-def _after_done(step: Step, done: Standing, meant: ParsedMessage, requests: list[Act]) -> Standing:
-    write, own = step.write, [each for each in requests if not _is_beside(step, each)]
+def _after_done(
+    step: Step, done: Standing, requests: list[Act], own: list[Act], meant: ParsedMessage
+) -> Standing:
+    """`own` are those of the `requests` that are for nothing else."""
+    write = step.write
     if not says_other(meant) or write.record_in(meant) or write.values_in(meant):
         redoes = says_again(meant) and any(_may_redo(step, each) for each in own)
         if redoes or any(map(write.is_action_of, own)):

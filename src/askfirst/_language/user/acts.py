@@ -194,11 +194,12 @@ class Acts:
         last, own = said[-1], self._tokens(said[-1].span)
         starts = (e.start for e in self._remark.parts if said[0].span.stop <= e.start)
         near = [each for each in starts if each <= last.span.start][-2:]
-        pauses = any(_PAUSES.length_at(tokens, each) for each in near)
-        if pauses and last.kind == "withdrawal":
+        if not any(_PAUSES.length_at(tokens, each) for each in near):
+            return None
+        if last.kind == "withdrawal":
             return last
         wavers = any(len(e) > 1 and e.start == _skip(_LEAD_INS, own, 0) for e in _WAVERS.spans(own))
-        is_off = pauses and (wavers or last.kind in ("no", "regret"))
+        is_off = wavers or last.kind in ("no", "regret")
         return Act("withdrawal", last.span, forbids=True) if is_off else None
 
     @property
